@@ -1,0 +1,24 @@
+name: cpt-mapper
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - qgis=3.44
+  # Older builds let the solver mix two SQLite libraries, and qgis_process then dies at start.
+  - sqlite>=3.45
+  - numpy
+  - scipy
+  - matplotlib-base
+  - lxml
+  - charset-normalizer
+  - pyproj
+  - shapely
+  - scikit-learn
+  - pykrige
+  - pytest
+  - pytest-xdist
+  - hypothesis
+  - ruff
+  - mypy
+  - bandit
+  - pip

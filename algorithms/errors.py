@@ -1,0 +1,22 @@
+"""The errors that users see."""
+
+from collections.abc import Iterable
+
+
+class CptError(Exception):
+    """Something the user can put right. The message names the cause and the remedy."""
+
+
+class CancelledError(CptError):
+    """The user stopped the run."""
+
+
+def some_of(names: Iterable[object], most: int = 5) -> str:
+    """List names for a message, without letting a long list bury it."""
+    listed = [str(name) for name in names]
+    rest = f" and {len(listed) - most:,} more" if len(listed) > most else ""
+    return ", ".join(listed[:most]) + rest
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,1 @@
+"""A synthetic site whose true ground model is known."""

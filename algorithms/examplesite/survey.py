@@ -1,0 +1,145 @@
+"""A ground investigation of the example site: its soundings and boreholes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from ..formats.delivery_tables import readings_table
+from ..formats.record import Hole, LogLayer
+from ..interpretation.normalise import ATMOSPHERE
+from ..interpretation.water import WATER_WEIGHT
+from ..progress import Progress
+from ..soundings import Soundings
+from ..table import Array, Columns, run_starts, text_array
+from .geology import CRS, DATUM, ORIGIN, USUAL_DEPTH, Geology
+
+STEP = 0.02
+AREA_RATIO = 0.8
+_UNIT_WEIGHT = 18.0
+
+
+@dataclass(frozen=True)
+class ExampleSite:
+    geology: Geology
+    cpts: list[Hole]
+    boreholes: list[Hole]
+
+    def soundings(self) -> Soundings:
+        return Soundings.from_readings(*readings_table(self.cpts))
+
+    def true_picks(self) -> tuple[Columns, Array]:
+        """Every horizon at every sounding, whether or not the cone reached it."""
+        xy = np.array([(hole.x, hole.y) for hole in self.cpts])
+        levels, ground = self.geology.horizons(xy), self.geology.ground(xy)
+        count = len(levels)
+        absent = np.diff(np.vstack([ground, levels]), axis=0) == 0
+        columns = {
+            "hole_id": np.tile(text_array([hole.hole_id for hole in self.cpts]), count),
+            "horizon": np.repeat(np.arange(1, count + 1), len(xy)),
+            "name": np.repeat(text_array(self.horizon_names), len(xy)),
+            "elevation": levels.ravel().round(3),
+            "depth": (ground - levels).ravel().round(3),
+            "status": np.where(absent.ravel(), "absent", "found").astype(object),
+        }
+        return columns, np.tile(xy, (count, 1))
+
+    @property
+    def horizon_names(self) -> list[str]:
+        return [
+            f"Base of {_formation(self.geology, n)}" for n in range(len(self.geology.soils) - 1)
+        ]
+
+
+def example_site(
+    count: int = 60, seed: int = 1, unit_count: int = 0, progress: Progress | None = None
+) -> ExampleSite:
+    """A seed gives the same ground whatever the number of soundings."""
+    progress = progress or Progress()
+    geology = Geology(np.random.default_rng([seed, 0]), unit_count)
+    rng = np.random.default_rng([seed, 1])
+    positions = _layout(rng, geology.size, count)
+    cpts = []
+    for i, xy in enumerate(positions):
+        progress.update(i / count)
+        cpts.append(_sounding(f"CPT{i + 1:0{max(len(str(count)), 3)}}", xy, geology, rng))
+    beside = positions[np.linspace(0, count - 1, min(count, max(4, count // 12))).astype(int)]
+    boreholes = [_borehole(f"BH{i + 1:02}", xy + 3.0, geology) for i, xy in enumerate(beside)]
+    return ExampleSite(geology, cpts, boreholes)
+
+
+def _layout(rng: np.random.Generator, size: Array, count: int) -> Array:
+    """A loose grid, with a denser cluster where a structure is planned."""
+    on_grid = count - count // 6
+    columns = int(np.ceil(np.sqrt(on_grid * size[0] / size[1])))
+    rows = int(np.ceil(on_grid / columns))
+    cells = np.column_stack(np.divmod(np.sort(rng.permutation(rows * columns)[:on_grid]), rows))
+    spread = (cells + rng.uniform(0.15, 0.85, (on_grid, 2))) / [columns, rows]
+    cluster = rng.uniform(0.3, 0.7, 2) + rng.uniform(-0.1, 0.1, (count - on_grid, 2))
+    return np.asarray((ORIGIN + np.vstack([spread, cluster]) * size).round(2))
+
+
+def _place(name: str, xy: Array, geology: Geology) -> Hole:
+    level = round(float(geology.ground(xy[None])[0]), 2)
+    return Hole(name, f"{name}.gef", float(xy[0]), float(xy[1]), CRS, level, DATUM)
+
+
+def _sounding(name: str, xy: Array, geology: Geology, rng: np.random.Generator) -> Hole:
+    hole = _place(name, xy, geology)
+    hole.area_ratio = AREA_RATIO
+    hole.water_depth = round(hole.ground_level - float(geology.water_level(xy[None])[0]), 2)
+    hole.predrill_depth = round(rng.uniform(1, 4), 1) if rng.random() < 0.15 else 0.0
+    final = rng.uniform(9, 22) if rng.random() < 0.15 else USUAL_DEPTH + rng.uniform(-1, 6)
+    depth = (np.arange(round(hole.predrill_depth / STEP) + 1, round(final / STEP)) * STEP).round(2)
+
+    unit, in_lens = geology.column(xy, depth)
+    soils = [*geology.soils, geology.lens_soil]
+    table = np.array([(s.qtn, s.fr, s.exponent, s.bq, s.scatter) for s in soils])
+    qtn, fr, exponent, bq, scatter = table[np.where(in_lens, -1, unit)].T
+    facies = np.array([field(xy[None])[0] for field in geology.facies])[unit]
+    noise = _noise(rng, len(depth))
+    qtn = qtn * np.exp(facies + scatter * noise)
+    fr = fr * np.exp(0.16 * _noise(rng, len(depth)) - 0.3 * scatter * noise)
+
+    u0 = WATER_WEIGHT * np.maximum(depth - hole.water_depth, 0)
+    total = _UNIT_WEIGHT * depth
+    net = qtn * ATMOSPHERE * ((total - u0 + 4) / ATMOSPHERE) ** exponent
+    # A cone feels a few diameters ahead and behind, and its sleeve is longer still.
+    net, fs = _blur(net, 0.04), _blur(net * fr / 100, 0.06)
+    u2 = u0 + bq * net * (depth > hole.water_depth)
+    qc = net + total - u2 * (1 - AREA_RATIO)
+    hole.readings = {"depth": depth, "qc": (qc / 1000).round(3), "fs": (fs / 1000).round(4)}
+    if rng.random() < 0.5:
+        hole.readings["u2"] = (u2 / 1000).round(4)
+    return hole
+
+
+def _noise(rng: np.random.Generator, count: int) -> Array:
+    """Unit variance, shared between laminae of centimetres and beds of decimetres."""
+    total = np.zeros(count)
+    for length, share in ((0.03, 0.15), (0.12, 0.45), (0.45, 0.4)):
+        width = length / STEP
+        smooth = gaussian_filter1d(rng.normal(size=count), width, mode="wrap")
+        total += smooth * np.sqrt(share * 2 * np.sqrt(np.pi) * width)
+    return total
+
+
+def _blur(values: Array, length: float) -> Array:
+    return np.asarray(np.exp(gaussian_filter1d(np.log(values), length / STEP)))
+
+
+def _formation(geology: Geology, unit: int) -> str:
+    return f"{chr(ord('A') + unit)} {geology.soils[unit].name}"
+
+
+def _borehole(name: str, xy: Array, geology: Geology) -> Hole:
+    hole = _place(name, xy, geology)
+    edges = (np.arange(round(USUAL_DEPTH / 0.05) + 1) * 0.05).round(2)
+    unit, in_lens = geology.column(xy, edges[:-1] + 0.025)
+    starts = run_starts(unit, in_lens)
+    for start, end in zip(starts, [*starts[1:], len(unit)], strict=True):
+        soil = geology.lens_soil if in_lens[start] else geology.soils[unit[start]]
+        formation = _formation(geology, unit[start])
+        description = f"lens of {soil.name}" if in_lens[start] else soil.name
+        hole.log.append(LogLayer(edges[start], edges[end], soil.name, formation, description))
+    return hole

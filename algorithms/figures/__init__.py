@@ -1,0 +1,1 @@
+"""Matplotlib figures. They never use pyplot, so any thread may draw them."""

@@ -1,0 +1,1 @@
+"""Readers of ground investigation files, each giving `Hole` records."""

@@ -1,0 +1,174 @@
+"""AGS3 and AGS4: groups of quoted, comma-separated rows."""
+
+import csv
+import re
+from collections.abc import Iterator
+
+from .numbers import number
+from .record import FileError, Hole, Source, split_lines
+from .sheet import Sheet
+from .tabular import holes_in
+
+_KIND_OF_GROUP = {
+    **dict.fromkeys(("LOCA", "HOLE"), "locations"),
+    **dict.fromkeys(("SCPT", "STCN"), "readings"),
+    **dict.fromkeys(("CLSS", "ROCK", "LLPL", "LNMC", "LDEN", "LPDN"), "samples"),
+    **dict.fromkeys(("RDEN", "RUCS", "RPLT"), "samples"),
+    "GEOL": "log",
+    "SCPG": "pushes",
+}
+# The data dictionaries' units, for files that have no row of them.
+_DICTIONARY_UNITS = {
+    **dict.fromkeys(("SCPT_DPTH", "STCN_DPTH"), "m"),
+    **dict.fromkeys(("SCPT_RES", "SCPT_FRES", "SCPT_PWP2", "SCPT_QT", "STCN_RES"), "MPa"),
+    **dict.fromkeys(("STCN_FRES", "STCN_PWP2"), "kPa"),
+    **dict.fromkeys(("RUCS_UCS", "RPLT_PLSI", "ROCK_UCS", "ROCK_PLSI"), "MPa"),
+}
+_GROUP_LINE = re.compile(
+    r'\s*"?(?:\*\*\??|GROUP"?\s*([,;\t])\s*"?)(\w{1,8})"?[\s,;"]*$', re.IGNORECASE
+)
+_ROW_START = re.compile(r'"[^",]+"[,;\t]')
+_GROUP_STARTS = ('"GROUP', '"**', "GROUP", "**", '"group', "group", '"Group', "Group", " ")
+
+
+def is_ags(start: str) -> bool:
+    return any(_GROUP_LINE.match(line) for line in split_lines(start))
+
+
+def read_ags(text: str, source: Source) -> list[Hole]:
+    if "\0" in text:
+        source.report("warning", "Parts of the file are overwritten with NUL bytes and are lost.")
+        # What survives on each side of the damage must not be read as one row.
+        text = "\n".join('"?","?"' if "\0" in line else line for line in split_lines(text))
+    holes: list[Hole] = []
+    pushes: list[Sheet] = []
+    for group, sheet in _sheets(split_lines(text), source):
+        kind = _KIND_OF_GROUP[group]
+        if not sheet.rows:
+            continue
+        try:
+            if "hole_id" not in sheet:
+                raise FileError("It has no heading for the hole's id.")
+            if kind == "pushes":
+                pushes.append(sheet)
+            elif kind in ("locations", "readings") or sheet.kind == kind:
+                holes += holes_in(sheet, kind)
+        except FileError as error:
+            source.report("error", f"Group {group} was left out. {error}", line=sheet.lines[0])
+    for sheet in pushes:
+        _describe_pushes(holes, sheet)
+    if not any(hole.has_data for hole in holes):
+        if not holes:
+            raise FileError("This AGS file has no readable CPT, log, sample or location.")
+        source.report("note", "This AGS file has locations, but no readable CPT, log or sample.")
+    return holes
+
+
+def _sheets(lines: list[str], source: Source) -> Iterator[tuple[str, Sheet]]:
+    starts = [
+        (i, match)
+        for i, line in enumerate(lines)
+        if line.startswith(_GROUP_STARTS) and (match := _GROUP_LINE.match(line))
+    ]
+    ends = [i for i, _ in starts[1:]] + [len(lines)]
+    for (start, match), end in zip(starts, ends, strict=False):
+        group = match[2].upper()
+        if group in _KIND_OF_GROUP:
+            rows = _rows(lines[start + 1 : end], start + 2, match[1] or ",", source)
+            yield group, _sheet(group, rows, is_ags4=bool(match[1]), source=source)
+
+
+def _rows(
+    lines: list[str], first_line: int, separator: str, source: Source
+) -> list[tuple[int, list[str]]]:
+    """Numbered rows. A quoted cell may run over lines, but not into the next row."""
+    rows, misquoted = [], []
+    boundary = f'"{separator}"'
+    i = 0
+    while i < len(lines):
+        line, line_number = lines[i].strip(), first_line + i
+        i += 1
+        cells = line[1:-1].split(boundary)
+        quotes = line.count('"')
+        if quotes != 2 * len(cells) or line[0] != '"' or line[-1] != '"':
+            while quotes % 2 and i < len(lines) and not _ROW_START.match(lines[i]):
+                line = f"{line} {lines[i].strip()}".strip()
+                quotes += lines[i].count('"')
+                i += 1
+            try:
+                reader = csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True)
+                cells = next(reader, [])
+            except csv.Error:
+                # Seconds of arc and inches are often left unescaped.
+                cells = re.split(f'"? *{separator} *"', line.removeprefix('"').removesuffix('"'))
+                misquoted.append(line_number)
+            if not any(cells):
+                continue
+        rows.append((line_number, cells))
+    message = "A quotation mark is missing or stray. The row was split at its commas."
+    source.report_lines("warning", message, misquoted)
+    return rows
+
+
+def _sheet(group: str, rows: list[tuple[int, list[str]]], is_ags4: bool, source: Source) -> Sheet:
+    headings: list[str] = []
+    units: list[str] = []
+    data: list[list[str]] = []
+    lines: list[int] = []
+    broken: list[int] = []
+    for line, cells in rows:
+        tag = cells[0]
+        if len(cells) == len(headings) and (
+            tag == "DATA" or (data and not is_ags4 and tag != "<CONT>")
+        ):
+            data.append(cells)
+            lines.append(line)
+            continue
+        tag = tag.strip().upper()
+        if not data and (tag == "HEADING" or tag.startswith("*")):
+            headings += [cell.strip(" *?").upper() for cell in cells if cell.strip()]
+        elif tag in ("UNIT", "<UNITS>"):
+            units = cells
+        elif units and not is_ags4 and not data and len(units) < len(headings):
+            # An AGS3 row of units wraps, leaving a comma at the end of its line.
+            units = units[:-1] + cells
+        elif tag == "<CONT>" and data and len(cells) == len(headings):
+            data[-1][1:] = [old + new for old, new in zip(data[-1][1:], cells[1:], strict=True)]
+        elif is_ags4 and tag in ("TYPE", "HEADING"):
+            continue
+        elif len(cells) >= len(headings) > 0 and not any(cells[len(headings) :]):
+            data.append(cells[: len(headings)])
+            lines.append(line)
+        else:
+            broken.append(line)
+    message = f"Left out a row of {group} that does not have its {len(headings)} columns."
+    source.report_lines("warning", message, broken)
+    stated = (units + [""] * len(headings))[: len(headings)]
+    assumed = {
+        heading: _DICTIONARY_UNITS[heading]
+        for heading, unit in zip(headings, stated, strict=True)
+        if heading in _DICTIONARY_UNITS and not unit.strip()
+    }
+    if assumed and data:
+        listed = ", ".join(f"{heading} in {unit}" for heading, unit in assumed.items())
+        source.report(
+            "note", f"{group} states no units, so the AGS dictionary's are used: {listed}."
+        )
+    units = [assumed.get(heading, unit) for heading, unit in zip(headings, stated, strict=True)]
+    return Sheet(headings, units, data, lines, source, known_decimal=".")
+
+
+def _describe_pushes(holes: list[Hole], sheet: Sheet) -> None:
+    """SCPG has the cone and the water table of each push."""
+    keys = zip(sheet.texts("hole_id"), sheet.texts("push"), strict=True)
+    row_of = {(name.strip(), push.strip()): row for row, (name, push) in enumerate(keys)}
+    columns = {name: sheet.texts(name) for name in ("area_ratio", "water_depth", "predrill_depth")}
+    zeroed_at = sheet.texts("zero_reference")
+    for hole in holes:
+        row = row_of.get((hole.hole_id, hole.push))
+        if hole.readings and row is not None:
+            facts = Hole(hole.hole_id, hole.source)
+            for name, cells in columns.items():
+                setattr(facts, name, number(cells[row]))
+            facts.zero_reference = "seabed" if zeroed_at[row].strip().upper() == "SB" else ""
+            hole.complete_from(facts)

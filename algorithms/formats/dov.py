@@ -1,0 +1,50 @@
+"""XML of the Flemish subsurface database (DOV)."""
+
+from .numbers import parse_column
+from .readings import read_sounding
+from .record import Hole, Source
+from .xml_document import Element, all_named, find, gml_position, local_name, number_of, text_of
+
+_CHANNELS = {
+    "lengte": ("length", "m"),
+    "diepte": ("depth", "m"),
+    "qc": ("qc", "MPa"),
+    "fs": ("fs", "kPa"),
+    "u": ("u2", "kPa"),
+    "i": ("inclination", "deg"),
+}
+# Compound systems, all with TAW heights, and their horizontal parts.
+_HORIZONTAL_CRS = {"EPSG:6190": "EPSG:31370", "EPSG:8370": "EPSG:3812", "": "EPSG:31370"}
+
+
+def is_dov(root: Element) -> bool:
+    return find(root, "sondering") is not None
+
+
+def read_dov(root: Element, source: Source) -> list[Hole]:
+    return [_read_sounding(sounding, source) for sounding in all_named(root, "sondering")]
+
+
+def _read_sounding(sounding: Element, source: Source) -> Hole:
+    (x, y, level), crs = gml_position(find(sounding, "ligging"))
+    if (older := find(sounding, "xy")) is not None:
+        x, y = number_of(older, "x"), number_of(older, "y")
+        level = number_of(sounding, "oorspronkelijk_maaiveld", "waarde")
+    name = text_of(sounding, "sondeernummer") or source.stem
+    hole = Hole(name, source.name, x, y, _HORIZONTAL_CRS.get(crs, crs), level, "TAW")
+    hole.predrill_depth = number_of(sounding, "diepte_put")
+    hole.water_depth = number_of(sounding, "grondwaterstand")
+    hole.area_ratio = number_of(sounding, "net_area_ratio")
+    if text_of(sounding, "referentiepunt_type").startswith("Platform"):
+        source.report("warning", "Its level and depths refer to a platform, not the ground.", name)
+
+    points = all_named(sounding, "meetdata")
+    rows = [{local_name(cell): cell.text or "" for cell in point} for point in points]
+    channels = {}
+    for tag, (channel, _) in _CHANNELS.items():
+        parsed = parse_column([row.get(tag, "") for row in rows])
+        lines = [points[row].sourceline for row in parsed.unreadable]
+        source.report_lines("warning", f"{tag} is not a number, and is NULL.", lines, name)
+        channels[channel] = parsed.values
+    hole.readings = read_sounding(channels, dict(_CHANNELS.values()), name, source)
+    return hole

@@ -1,0 +1,164 @@
+"""The raster grid: square cells whose edges are multiples of their size, so that windows agree."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import DTypeLike
+from scipy.spatial import cKDTree
+
+from .errors import CptError
+from .parallel import blocks
+from .progress import Progress
+from .table import Array
+
+Bounds = tuple[float, float, float, float]
+
+# The most that a tool's rasters may take in memory, all together.
+MOST_BYTES = 640_000_000
+_AUTOMATIC_CELLS = 60_000
+_CELLS_AT_ONCE = 500_000
+
+
+@dataclass(frozen=True)
+class Grid:
+    """`west` and `north` count cells from the origin. Row 0 is the northernmost."""
+
+    cell: float
+    west: int
+    north: int
+    width: int
+    height: int
+
+    @classmethod
+    def covering(cls, bounds: Bounds, cell: float, bytes_per_cell: int) -> Grid:
+        x_min, y_min, x_max, y_max = bounds
+        area = (x_max - x_min + cell) * (y_max - y_min + cell)
+        if area * bytes_per_cell > MOST_BYTES * cell**2:
+            enough = round_up(math.sqrt(area * bytes_per_cell / MOST_BYTES) * 1.02)
+            raise CptError(
+                f"A cell size of {cell:g} m gives {area / cell**2:,.0f} cells, past this tool's "
+                f"limit of {MOST_BYTES // bytes_per_cell:,}. Use {enough:g} m or a smaller extent."
+            )
+        # The tolerance keeps 0.3 / 0.1 from gaining a cell.
+        west, south = (math.floor(edge / cell + 1e-6) for edge in (x_min, y_min))
+        east, north = (math.ceil(edge / cell - 1e-6) for edge in (x_max, y_max))
+        return cls(cell, west, north, max(east - west, 1), max(north - south, 1))
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.height, self.width
+
+    @property
+    def bounds(self) -> Bounds:
+        edges = (self.west, self.north - self.height, self.west + self.width, self.north)
+        x_min, y_min, x_max, y_max = (edge * self.cell for edge in edges)
+        return x_min, y_min, x_max, y_max
+
+    def centres(self, cells: Array) -> Array:
+        """The centres of cells given by their flat index."""
+        row, column = np.divmod(cells, self.width)
+        return np.column_stack([self.west + column + 0.5, self.north - row - 0.5]) * self.cell
+
+
+@dataclass(frozen=True)
+class Raster:
+    """`bands` has the shape (band, row, column), with NaN for NoData."""
+
+    grid: Grid
+    names: Sequence[str]
+    bands: Array
+
+
+@dataclass(frozen=True)
+class MapRequest:
+    """What the user asked of the rasters. A size or distance of 0 is automatic."""
+
+    cell_size: float = 0.0
+    extent: Bounds | None = None
+    max_distance: float = 0.0
+    mask: Callable[[Grid], Array] | None = None
+
+    def area_around(self, points: Array, bytes_per_cell: int, progress: Progress) -> MapArea:
+        tree = cKDTree(points)
+        reach = self.max_distance or _automatic_reach(points, tree)
+        margin = min(reach, 0.05 * np.ptp(points, axis=0).max() + 1)
+        x_min, y_min, x_max, y_max = np.append(
+            points.min(axis=0) - margin, points.max(axis=0) + margin
+        )
+        bounds = self.extent or (x_min, y_min, x_max, y_max)
+        # The data set the automatic size, so that a window matches the whole map.
+        own_area = (x_max - x_min) * (y_max - y_min)
+        asked_area = (bounds[2] - bounds[0]) * (bounds[3] - bounds[1])
+        cell = self.cell_size or round_up(
+            math.sqrt(max(own_area, asked_area / 8) / max(_AUTOMATIC_CELLS, 10 * len(points)))
+        )
+        grid = Grid.covering(bounds, cell, bytes_per_cell)
+        inside = self.mask(grid) if self.mask else None
+        if self.mask and not self.max_distance:
+            reach = math.inf
+        else:
+            progress.note(f"Cells farther than {reach:g} m from any data are left empty.")
+        return MapArea(grid, tree, max(reach, cell), inside)
+
+
+@dataclass(frozen=True)
+class MapArea:
+    """The cells that get a value: within reach of the data, and inside any mask."""
+
+    grid: Grid
+    data: cKDTree
+    reach: float
+    inside: Array | None
+
+    def evaluate(
+        self,
+        function: Callable[[Array, Progress], Sequence[Array]],
+        band_count: int,
+        dtype: DTypeLike,
+        progress: Progress,
+    ) -> Array:
+        """Bands of a function of position, worked out a stretch of cells at a time."""
+        count = self.grid.width * self.grid.height
+        bands = np.full((band_count, count), np.nan, dtype=dtype)
+        is_empty = True
+        for block in blocks(count, _CELLS_AT_ONCE // max(band_count // 4, 1)):
+            cells = np.arange(block.start, block.stop)
+            if self.inside is not None:
+                cells = cells[self.inside.ravel()[block]]
+            centres = self.grid.centres(cells)
+            if math.isfinite(self.reach):
+                distance, _ = self.data.query(centres, distance_upper_bound=self.reach, workers=-1)
+                cells, centres = cells[np.isfinite(distance)], centres[np.isfinite(distance)]
+            if len(cells):
+                is_empty = False
+                part = progress.part(block.start / count, block.stop / count)
+                for band, values in zip(bands, function(centres, part), strict=True):
+                    band[cells] = values
+            progress.update(block.stop / count)
+        if is_empty:
+            raise CptError(
+                "No cell of the extent or mask is near the data. Check their CRS, or raise "
+                "MAX_DISTANCE."
+            )
+        return bands.reshape(band_count, *self.grid.shape)
+
+
+def round_up(value: float, steps: Sequence[float] = (1, 2, 2.5, 5, 10)) -> float:
+    """The next round number."""
+    power = math.floor(math.log10(value))
+    return next(r for step in steps if (r := float(f"{step}e{power}")) >= value * (1 - 1e-9))
+
+
+def _automatic_reach(points: Array, tree: cKDTree) -> float:
+    """Far enough to close the usual gaps between points, even where they come in clusters."""
+    if len(points) < 2:
+        return 50.0
+    distances, _ = tree.query(points, min(len(points), 5))
+    spread = np.hypot(*np.ptp(points, axis=0)) / math.sqrt(len(points))
+    return round_up(
+        max(np.quantile(distances[:, -1], 0.75), spread, 1.0), (1, 1.5, 2, 3, 4, 5, 7, 10)
+    )

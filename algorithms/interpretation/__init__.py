@@ -1,0 +1,1 @@
+"""Stresses, normalised parameters, charts and correlations."""

@@ -1,0 +1,77 @@
+"""Where the water stands at each sounding, and where its cone was zeroed."""
+
+import numpy as np
+
+from ..errors import counted, some_of
+from ..progress import Progress
+from ..soundings import Soundings
+from ..table import Array, as_text, filled, group_means
+
+WATER_WEIGHT = 9.81
+ZERO_REFERENCES = ("auto", "seabed", "surface")
+# The first pore pressures: deeper down, clay builds up pressures of its own.
+_FIRST_READINGS = 0.15
+
+
+def first_known_water(sources: dict[str, Array], count: int, progress: Progress) -> Array:
+    """Each sounding's water table from the first of the user's sources that has one."""
+    depths = np.full(count, np.nan)
+    for source, values in sources.items():
+        used = int((np.isnan(depths) & np.isfinite(values)).sum())
+        tell = progress.note if used else progress.warn
+        tell(f"The water table of {counted(used, 'sounding')} comes from {source}.")
+        depths = filled(depths, values)
+    return depths
+
+
+def water_depths(soundings: Soundings, given: Array | None, progress: Progress) -> Array:
+    """Each sounding's water table: as given, else as in its file, else assumed."""
+    depths = soundings.per_hole("water_depth")
+    given = np.full(len(soundings), np.nan) if given is None else given
+    if own := int((np.isnan(given) & np.isfinite(depths)).sum()):
+        progress.note(
+            f"The water table of {counted(own, 'sounding')} comes from their own water_depth."
+        )
+    depths = filled(given, depths)
+    missing = np.isnan(depths)
+    if not missing.any():
+        return depths
+    # A buried water table says something of its neighbours'. A depth of open water does not.
+    buried = depths[depths >= 0]
+    assumed = float(np.median(buried)) if len(buried) else 0.0
+    where = f"{assumed:.2f} m deep, the median of the others" if assumed else "at ground level"
+    progress.warn(
+        f"No water level is known for {counted(int(missing.sum()), 'sounding')} "
+        f"({some_of(soundings.ids[missing], 3)}). The water table is assumed to be {where}."
+    )
+    return filled(depths, assumed)
+
+
+def zeroed_above_water(
+    soundings: Soundings, water_depth: Array, reference: str, progress: Progress
+) -> Array:
+    """Which soundings lie under open water whose weight is in their readings."""
+    submerged = water_depth < 0
+    if not submerged.any():
+        return submerged
+    if reference == "auto":
+        stated = soundings.columns.get("zero_reference", np.full(len(soundings.hole), None))
+        words = np.array([as_text(word).lower() for word in stated[soundings.offsets[:-1]]])
+        from_pressure = _feels_water_column(soundings, water_depth)
+        above = np.where(np.isin(words, ZERO_REFERENCES[1:]), words == "surface", from_pressure)
+        basis = "by its file, else its first pore pressures, else by assumption"
+    else:
+        above, basis = np.full(len(soundings), reference == "surface"), "as chosen"
+    above &= submerged
+    progress.note(
+        f"Under open water, {int((submerged & ~above).sum())} cones are taken as zeroed at the "
+        f"seabed and {int(above.sum())} above the water, each {basis}."
+    )
+    return above
+
+
+def _feels_water_column(soundings: Soundings, water_depth: Array) -> Array:
+    first = soundings["depth"] <= _FIRST_READINGS
+    head = soundings["u2"][first] * 1000 / WATER_WEIGHT - soundings["depth"][first]
+    column = group_means(soundings.hole[first], head, len(soundings))
+    return np.asarray(np.abs(column + water_depth) < 0.4 * np.abs(water_depth))

@@ -1,0 +1,64 @@
+"""One set of colours for maps, charts and reports."""
+
+from collections.abc import Sequence
+from colorsys import hls_to_rgb, rgb_to_hls
+
+# Fine soils are cool and coarse soils warm, and neighbours differ in lightness as well as hue.
+SOIL_COLOURS = {
+    "sensitive": "#cc79a7",
+    "organic": "#6b4423",
+    "clay": "#3b6ea5",
+    "silty clay": "#5b9fc9",
+    "silt": "#5fb3a1",
+    "sandy silt": "#a5cf9b",
+    "silty sand": "#d5dd8c",
+    "fine sand": "#f7e58a",
+    "sand": "#f2c14e",
+    "gravel": "#dd7f2a",
+    "stiff sand": "#a89f91",
+    "stiff clay": "#5d5a73",
+}
+UNKNOWN_COLOUR = "#b8b8b8"
+INK = "#26323d"
+ACCENT = "#c8502d"
+_RAMPS = {
+    "level": ("viridis", 0.15, 1.0),
+    "thickness": ("cividis", 1.0, 0.15),
+    "doubt": ("magma", 1.0, 0.3),
+    "difference": ("RdBu", 0.05, 0.95),
+    "chance": ("viridis", 1.0, 0.15),
+}
+# The soil that an Ic up to each limit behaves as.
+_SOIL_BY_IC = (
+    (1.31, "gravel"),
+    (2.05, "sand"),
+    (2.6, "silty sand"),
+    (2.95, "silt"),
+    (3.6, "clay"),
+    (float("inf"), "organic"),
+)
+
+
+def soil_of(ic: float) -> str:
+    return next((soil for limit, soil in _SOIL_BY_IC if ic <= limit), "")
+
+
+def soil_shades(soils: Sequence[str]) -> list[str]:
+    """The soils' colours, lighter or darker where one recurs, so that each class stands apart."""
+    shades = []
+    for i, soil in enumerate(soils):
+        colour = SOIL_COLOURS.get(soil, UNKNOWN_COLOUR)
+        hue, lightness, saturation = rgb_to_hls(*(b / 255 for b in bytes.fromhex(colour[1:])))
+        lightness += (0.0, -0.17, 0.17, -0.3, 0.27)[list(soils[:i]).count(soil) % 5]
+        rgb = hls_to_rgb(hue, min(max(lightness, 0.12), 0.92), saturation)
+        shades.append("#" + bytes(round(255 * part) for part in rgb).hex())
+    return shades
+
+
+def ramp_colours(kind: str, count: int) -> list[str]:
+    """Steps along a perceptually uniform ramp, less its darkest end, which would hide lines."""
+    from matplotlib import colormaps, colors
+
+    name, start, end = _RAMPS[kind]
+    steps = (start + (end - start) * i / max(count - 1, 1) for i in range(count))
+    return [colors.to_hex(colormaps[name](step)) for step in steps]

@@ -1,0 +1,59 @@
+"""The thread pool. NumPy releases the GIL, so blocks of array work run on every core."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache
+from typing import Any, TypeVar
+
+from .progress import Progress
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+# Past this the threads mostly wait for the GIL, while each still holds its own buffers.
+MOST_THREADS = 8
+
+
+def blocks(count: int, size: int) -> list[slice]:
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+def map_jobs(
+    work: Callable[[Job], Result], jobs: Sequence[Job], progress: Progress
+) -> list[Result]:
+    """Run the jobs on a thread per core, and give their results in order."""
+
+    def run(job: Job) -> Result:
+        progress.check()
+        return work(job)
+
+    results = []
+    with single_threaded_blas():
+        pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS))
+        try:
+            for result in pool.map(run, jobs):
+                results.append(result)
+                progress.update(len(results) / len(jobs))
+        finally:
+            pool.shutdown(cancel_futures=True)
+    return results
+
+
+def single_threaded_blas() -> AbstractContextManager[Any]:
+    """BLAS's own threads slow small matrices down, and fight the pool's for the cores."""
+    controller = _blas_controller()
+    return controller.limit(limits=1, user_api="blas") if controller else nullcontext()
+
+
+@cache
+def _blas_controller() -> Any:
+    try:
+        from threadpoolctl import ThreadpoolController
+    except ImportError:
+        return None
+    # SciPy may bring a BLAS of its own, which the controller sees only once it is loaded.
+    import scipy.linalg  # noqa: F401
+
+    return ThreadpoolController()

@@ -1,0 +1,1 @@
+"""The HTML report, and what each tool puts in it."""

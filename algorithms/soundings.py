@@ -1,0 +1,128 @@
+"""The columnar table of soundings that every stage works on."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from .errors import CptError, counted, some_of
+from .progress import Progress
+from .table import Array, Columns, as_text, factorise, filled, take, text_array
+
+REQUIRED_FIELDS = ("hole_id", "depth", "qc")
+# Readings farther apart than this have a gap between them, unless the whole sounding is as sparse.
+GAP = 0.5
+
+
+@dataclass(frozen=True)
+class Soundings:
+    """Readings sorted by sounding and depth: sounding i has rows offsets[i] to offsets[i + 1]."""
+
+    ids: Array
+    xy: Array
+    offsets: Array
+    columns: Columns
+
+    @classmethod
+    def from_readings(
+        cls, columns: Mapping[str, Array], xy: Array, progress: Progress | None = None
+    ) -> Soundings:
+        """Group readings that come in any order. `xy` has a row for each reading."""
+        missing = [name for name in REQUIRED_FIELDS if name not in columns]
+        if missing:
+            raise CptError(
+                f"The readings have no field named {some_of(missing)}. "
+                "Use 'Readings from a layer' (cpt:fromlayer) to say which field holds what."
+            )
+        names, codes = factorise(columns["hole_id"])
+        ids, recoded = np.unique(text_array([as_text(n) for n in names]), return_inverse=True)
+        codes = recoded[codes]
+        rows = np.flatnonzero((ids != "")[codes] & np.isfinite(columns["depth"]))
+        if not len(rows):
+            raise CptError("The input has no readings with a hole_id and a depth.")
+        if progress and len(rows) < len(codes):
+            progress.warn(
+                f"Left out {counted(len(codes) - len(rows), 'reading')} with no hole_id or depth."
+            )
+        rows = rows[np.lexsort((columns["depth"][rows], codes[rows]))]
+        present, starts = np.unique(codes[rows], return_index=True)
+        offsets = np.append(starts, len(rows))
+        ordered_xy = xy[rows]
+        top_xy = np.column_stack([_first_known(axis, offsets) for axis in ordered_xy.T])
+        return cls(ids[present], top_xy, offsets, take(columns, rows))
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __getitem__(self, name: str) -> Array:
+        """A numeric column. One that the table lacks is all missing."""
+        if name in self.columns:
+            return np.asarray(self.columns[name], dtype=float)
+        return np.full(self.offsets[-1], np.nan)
+
+    @cached_property
+    def hole(self) -> Array:
+        """Each reading's sounding, as an index into `ids`."""
+        return np.repeat(np.arange(len(self)), np.diff(self.offsets))
+
+    @cached_property
+    def ground_level(self) -> Array:
+        """Each sounding's ground level, as stated or as its readings' elevations imply."""
+        implied = _first_known(self["elevation"] + self["depth"], self.offsets)
+        return filled(self.per_hole("ground_level"), implied)
+
+    @cached_property
+    def in_soil(self) -> Array:
+        """Readings of undisturbed soil: a positive qc, below the ground and any pre-drilling."""
+        top = np.fmax(self.per_hole("predrill_depth"), 0.0)
+        return np.asarray((self["qc"] > 0) & (self["depth"] >= top[self.hole] - 1e-6))
+
+    def per_hole(self, name: str) -> Array:
+        return _first_known(self[name], self.offsets)
+
+    def rows_of(self, hole: int) -> slice:
+        return slice(self.offsets[hole], self.offsets[hole + 1])
+
+    def with_columns(self, columns: Mapping[str, Array]) -> Soundings:
+        return replace(self, columns={**self.columns, **columns})
+
+    def with_ground_level(self, levels: Array) -> Soundings:
+        """With the given level for each sounding that lacks one."""
+        ground = filled(self.ground_level, levels)[self.hole]
+        return self.with_columns({"ground_level": ground, "elevation": ground - self["depth"]})
+
+    def select(self, keep: Array) -> Soundings:
+        """The soundings that a mask marks."""
+        if keep.all():
+            return self
+        offsets = np.append(0, np.cumsum(np.diff(self.offsets)[keep]))
+        return Soundings(
+            self.ids[keep], self.xy[keep], offsets, take(self.columns, keep[self.hole])
+        )
+
+    def datum(self) -> str:
+        """The one vertical datum of the levels, or "" where none is stated."""
+        if "datum" not in self.columns:
+            return ""
+        stated = {as_text(value) for value in self.columns["datum"][self.offsets[:-1]]} - {""}
+        if len({name.casefold() for name in stated}) > 1:
+            raise CptError(
+                f"The soundings' levels refer to different vertical datums "
+                f"({some_of(sorted(stated))}). Select the soundings of one datum, or convert the "
+                "levels and give them all the same value in the datum field."
+            )
+        return min(stated, default="")
+
+
+def _first_known(values: Array, offsets: Array) -> Array:
+    """Each sounding's first value that is not missing."""
+    first = values[offsets[:-1]]
+    if np.isnan(first).any():
+        known = np.append(np.flatnonzero(~np.isnan(values)), len(values))
+        rows = known[np.searchsorted(known, offsets[:-1])]
+        inside = rows < offsets[1:]
+        first[inside] = values[rows[inside]]
+    return np.asarray(first)

@@ -1,0 +1,1 @@
+"""Ordered units, their horizon picks, and surfaces that never cross."""

@@ -1,0 +1,153 @@
+"""Bringing users' picks into a new run: they keep their horizon, its name, and their level."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+from scipy.spatial import cKDTree
+
+from ..errors import CptError, some_of
+from ..table import Array, filled
+from .picks import ABSENT, AUTO, FOUND, NOT_REACHED, PREDRILLED, Picks, require_order
+from .profiles import BIN, Profiles
+from .segmentation import Guidance
+
+# A horizon that lies farther than this, in metres, from every automatic one is a new one.
+_SAME_HORIZON = 1.5
+_NEAREST = 6
+
+
+@dataclass(frozen=True)
+class Matched:
+    """Starting `edges`, and for each of their horizons its row among the user's picks, or -1."""
+
+    edges: Array
+    rows: Array
+
+
+def with_levels(earlier: Picks, ids: Array, xy: Array, ground: Array) -> Picks:
+    """The user's picks, with whatever they leave to their soundings filled in."""
+    hole = index_among(earlier.ids, ids)
+    known = hole >= 0
+    earlier = replace(
+        earlier,
+        xy=np.where(known[:, None], xy[hole], earlier.xy),
+        ground=np.where(known, ground[hole], earlier.ground),
+    )
+    lost = earlier.is_manual & (
+        (earlier.status == FOUND) & np.isnan(earlier.level) | np.isnan(earlier.xy[:, 0])
+    )
+    if lost.any():
+        raise CptError(
+            f"Picks in {some_of(earlier.ids[lost.any(axis=0)])} have no elevation or position."
+        )
+    require_order(earlier, earlier.is_manual)
+    return earlier
+
+
+def index_among(wanted: Array, ids: Array) -> Array:
+    index = {name: i for i, name in enumerate(ids.tolist())}
+    return np.array([index.get(name, -1) for name in wanted.tolist()], dtype=int)
+
+
+def match_horizons(
+    profiles: Profiles, edges: Array, expected: Array, names: list[str], earlier: Picks
+) -> Matched:
+    """Pair the user's horizons with the automatic ones, and add those that have no partner."""
+    inside = (edges > profiles.first) & (edges < profiles.end)
+    levels = profiles.ground - np.where(inside, edges * BIN, expected)
+    gaps = np.full((len(earlier.names), len(edges)), 1e3)
+    for row, name in enumerate(earlier.names):
+        found = (earlier.status[row] == FOUND) & np.isfinite(earlier.xy[:, 0] + earlier.level[row])
+        if found.any():
+            _, nearest = cKDTree(profiles.xy).query(earlier.xy[found])
+            gaps[row] = np.median(np.abs(levels[:, nearest] - earlier.level[row, found]), axis=1)
+        # A few corrected picks may lie far from their horizon. Then only their name identifies it.
+        if name in names and not (earlier.source[row] == AUTO).any():
+            gaps[row, names.index(name)] = 0.0
+    rows = np.full(len(edges), -1)
+    for row, horizon in zip(*linear_sum_assignment(np.minimum(gaps, _SAME_HORIZON)), strict=True):
+        if gaps[row, horizon] < _SAME_HORIZON:
+            rows[horizon] = row
+
+    for row in np.flatnonzero(earlier.is_manual.any(axis=1)).tolist():
+        if row not in rows:
+            found = earlier.status[row] == FOUND
+            if not found.any():
+                raise CptError(f"'{earlier.names[row]}' needs at least one pick with an elevation.")
+            depth, _ = _spread(profiles, earlier.xy[found], earlier.level[row, found])
+            new = np.clip(np.round(depth / BIN).astype(int), profiles.first, profiles.end)
+            place = int((np.mean(edges - new, axis=1) < 0).sum())
+            edges = np.sort(np.vstack([edges, new]), axis=0)
+            rows = np.insert(rows, place, row)
+    return Matched(edges, rows)
+
+
+def guidance_from(profiles: Profiles, ids: Array, matched: Matched, earlier: Picks) -> Guidance:
+    shape = matched.edges.shape
+    guidance = Guidance(np.full(shape, -1), np.zeros(shape, bool), np.zeros(shape), np.zeros(shape))
+    hole = index_among(earlier.ids, ids)
+    for horizon, row in enumerate(matched.rows):
+        if row < 0:
+            continue
+        status = np.where(earlier.is_manual[row], earlier.status[row], "")
+        found = status == FOUND
+        if found.any():
+            spread = _spread(profiles, earlier.xy[found], earlier.level[row, found])
+            guidance.depth[horizon], guidance.pull[horizon] = spread
+        first, end = profiles.first[hole], profiles.end[hole]
+        picked = np.clip(
+            np.round(filled(profiles.ground[hole] - earlier.level[row], 0.0) / BIN), first, end
+        )
+        edge = np.select(
+            [found, status == PREDRILLED, status == NOT_REACHED], [picked, first, end], -1
+        )
+        guidance.edges[horizon, hole[hole >= 0]] = edge[hole >= 0]
+        guidance.absent[horizon, hole[(hole >= 0) & (status == ABSENT)]] = True
+    return guidance
+
+
+def honour(automatic: Picks, matched: Matched, earlier: Picks) -> Picks:
+    """Put the user's picks in, exactly, and add the holes that only they know."""
+    others = (index_among(earlier.ids, automatic.ids) < 0) & earlier.is_manual.any(axis=0)
+    picks = Picks.blank(
+        automatic.names,
+        *(
+            np.concatenate([getattr(automatic, n), getattr(earlier, n)[others]])
+            for n in ("ids", "xy", "ground")
+        ),
+    )
+    for name in ("level", "sd", "status", "source", "review"):
+        getattr(picks, name)[:, : len(automatic.ids)] = getattr(automatic, name)
+    hole = index_among(earlier.ids, picks.ids)
+    for horizon, row in enumerate(matched.rows):
+        if row >= 0:
+            own = earlier.is_manual[row]
+            at = horizon, hole[own]
+            is_found = earlier.status[row, own] == FOUND
+            given = earlier.level[row, own]
+            picks.level[at] = np.where(is_found, given, filled(picks.level[at], given))
+            picks.status[at], picks.source[at] = earlier.status[row, own], earlier.source[row, own]
+            picks.sd[at], picks.review[at] = np.where(is_found, 0.0, np.nan), ""
+    require_order(picks, picks.is_manual)
+
+    # Automatic picks give way where refining took them past an exact one.
+    exact = np.where(picks.is_manual & (picks.status == FOUND), picks.level, np.nan)
+    floor = np.fmax.accumulate(exact[::-1], axis=0)[::-1]
+    movable = ~picks.is_manual & (picks.status != "")
+    picks.level[movable] = np.fmax(np.fmin(picks.level, np.fmin.accumulate(exact, axis=0)), floor)[
+        movable
+    ]
+    for horizon in range(len(picks.names)):
+        above = picks.elevation[horizon - 1] if horizon else picks.ground
+        absent = (picks.status[horizon] == ABSENT) & np.isfinite(above)
+        picks.level[horizon, absent] = above[absent]
+    return picks
+
+
+def _spread(profiles: Profiles, xy: Array, levels: Array) -> tuple[Array, Array]:
+    """The depth that some picks suggest at every hole, and how much they count there."""
+    distance, nearest = cKDTree(xy).query(profiles.xy, list(range(1, min(_NEAREST, len(xy)) + 1)))
+    weights = (profiles.spacing / (distance + 0.01 * profiles.spacing)) ** 3
+    total = weights.sum(axis=1)
+    return profiles.ground - (weights * levels[nearest]).sum(axis=1) / total, total / (1 + total)

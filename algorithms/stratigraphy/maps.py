@@ -1,0 +1,99 @@
+"""The rasters and volumes of a ground model."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..grid import MapRequest, Raster
+from ..progress import Progress
+from ..table import Array, Columns, text_array
+from .picks import unit_name
+from .simulation import chances, thickness_departures
+from .surfaces import Surfaces
+
+_SIMULATED_POINTS = 900
+
+
+@dataclass(frozen=True)
+class Questions:
+    """The chance that each unit is present, is thicker than so, and reaches above a level."""
+
+    thickness: float
+    level: float
+
+
+@dataclass(frozen=True)
+class GroundMaps:
+    surfaces: Surfaces
+    ground: Raster
+    levels: Raster
+    sd: Raster
+    # Present, thicker and above, if they were asked for
+    chances: list[Raster]
+
+    @property
+    def unit_names(self) -> list[str]:
+        return [unit_name(name) for name in self.levels.names]
+
+    def depth(self) -> Raster:
+        return Raster(self.levels.grid, self.levels.names, self.ground.bands - self.levels.bands)
+
+    def thickness(self) -> Raster:
+        tops = np.concatenate([self.ground.bands, self.levels.bands[:-1]])
+        tops -= self.levels.bands
+        return Raster(self.levels.grid, self.unit_names, tops)
+
+    def volumes(self, progress: Progress) -> Columns:
+        """Each unit's volume under the mapped cells, with a 90% interval."""
+        grid, is_mapped = self.levels.grid, np.isfinite(self.levels.bands[0])
+        area = is_mapped.sum() * grid.cell**2
+        thickness = np.array([band[is_mapped].mean(dtype=float) for band in self.thickness().bands])
+        cells = np.flatnonzero(is_mapped)
+        # Steps of the golden ratio spread the points evenly without lining them up.
+        shares = np.unique(np.arange(_SIMULATED_POINTS) * 0.6180339887498949 % 1)
+        points = grid.centres(np.unique(cells[(shares * len(cells)).astype(int)]))
+        departures = thickness_departures(self.surfaces, points, progress)
+        low, high = np.maximum(thickness + np.quantile(departures, [0.05, 0.95], axis=1), 0.0)
+        return {
+            "unit": np.arange(1, len(thickness) + 1),
+            "name": text_array(self.unit_names),
+            "area": np.full(len(thickness), area),
+            "thickness": thickness,
+            "volume": area * thickness,
+            "volume_p05": area * low,
+            "volume_p95": area * high,
+        }
+
+
+def map_surfaces(
+    surfaces: Surfaces,
+    request: MapRequest | None = None,
+    questions: Questions | None = None,
+    progress: Progress | None = None,
+) -> GroundMaps:
+    request, progress = request or MapRequest(), progress or Progress()
+    names = surfaces.picks.names
+    band_count = 1 + len(names) * (5 if questions else 2)
+    area = request.area_around(surfaces.picks.xy, 4 * (band_count + len(names)), progress)
+
+    def evaluate(points: Array, part: Progress) -> list[Array]:
+        column = surfaces.at(points, part.part(0, 0.6 if questions else 1))
+        bands = [column.ground.mean, *(level.mean for level in column.levels)]
+        bands += [np.sqrt(level.variance) for level in column.levels]
+        if questions:
+            answers = chances(
+                surfaces, column, questions.thickness, questions.level, part.part(0.6, 1)
+            )
+            bands += list(answers.reshape(-1, len(points)))
+        return bands
+
+    bands = area.evaluate(evaluate, band_count, np.float32, progress)
+    levels, sd, *answers = bands[1:].reshape(-1, len(names), *area.grid.shape)
+    units = [unit_name(name) for name in names]
+    return GroundMaps(
+        surfaces,
+        Raster(area.grid, ["Ground level"], bands[:1]),
+        Raster(area.grid, names, levels),
+        Raster(area.grid, names, sd),
+        [Raster(area.grid, units, answer) for answer in answers],
+    )

@@ -1,0 +1,245 @@
+"""Horizon picks: the table that users see and edit, and the same as (horizon, hole) arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..errors import CptError, some_of
+from ..table import Array, Columns, as_text, factorise, filled, group_means, text_array
+
+FOUND, ABSENT, NOT_REACHED, PREDRILLED = STATUSES = ("found", "absent", "not_reached", "predrilled")
+AUTO, MANUAL, BOREHOLE = "auto", "manual", "borehole"
+MOST_HORIZONS = 50
+# Elevation and depth are stored to a millimetre. If they differ by more, one was edited.
+_EDITED = 0.01
+_BASE_OF = "Base of "
+
+
+def horizon_name(unit_name: str) -> str:
+    return _BASE_OF + unit_name
+
+
+def unit_name(horizon: str) -> str:
+    return horizon.removeprefix(_BASE_OF) if horizon.startswith(_BASE_OF) else f"above {horizon}"
+
+
+def find_named(names: Sequence[str], wanted: str, what: str) -> int:
+    """The index of a horizon or unit, given its name, its unit's or base's name, or its number."""
+    folded = [name.casefold() for name in names]
+    for name in (wanted, horizon_name(wanted), unit_name(wanted)):
+        if name.casefold() in folded:
+            return folded.index(name.casefold())
+    if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
+        return int(wanted) - 1
+    listed = some_of((f"{i} {name}" for i, name in enumerate(names, 1)), 15)
+    raise CptError(f"No {what} is called '{wanted}'. Choose from: {listed}.")
+
+
+@dataclass(frozen=True)
+class Picks:
+    """`level` is the elevation, or the bound of a pick that is not reached or pre-drilled.
+
+    `status` is "" where a hole says nothing of a horizon.
+    """
+
+    names: list[str]
+    ids: Array
+    xy: Array
+    ground: Array
+    level: Array
+    sd: Array
+    status: Array
+    source: Array
+    review: Array
+
+    @classmethod
+    def blank(cls, names: list[str], ids: Array, xy: Array, ground: Array) -> Picks:
+        def each(value: object) -> Array:
+            return np.full(
+                (len(names), len(ids)), value, object if isinstance(value, str) else float
+            )
+
+        return cls(names, ids, xy, ground, each(np.nan), each(np.nan), each(""), each(""), each(""))
+
+    @property
+    def elevation(self) -> Array:
+        return np.where((self.status == FOUND) | (self.status == ABSENT), self.level, np.nan)
+
+    @property
+    def is_manual(self) -> Array:
+        return np.asarray((self.status != "") & (self.source != AUTO))
+
+    def overridden_by(self, other: Picks) -> Picks:
+        """These picks and another set together. The other's manual picks win."""
+        names = list(dict.fromkeys([*other.names, *self.names]))
+        ids, first, hole = np.unique(
+            np.append(other.ids, self.ids), return_index=True, return_inverse=True
+        )
+        xy, ground = (
+            np.vstack([other.xy, self.xy])[first],
+            np.append(other.ground, self.ground)[first],
+        )
+        # Both sets are in order from the top, and their levels say how they interleave.
+        levels = {
+            name: _mean_level(picks.level[i])
+            for picks in (self, other)
+            for i, name in enumerate(picks.names)
+        }
+        merged = Picks.blank(sorted(names, key=lambda name: -levels[name]), ids, xy, ground)
+        holes = {id(other): hole[: len(other.ids)], id(self): hole[len(other.ids) :]}
+        for picks, chosen in (
+            (other, other.status != ""),
+            (self, self.status != ""),
+            (other, other.is_manual),
+        ):
+            horizon, own = np.nonzero(chosen)
+            rows = np.array([merged.names.index(name) for name in picks.names])
+            for name in ("level", "sd", "status", "source", "review"):
+                getattr(merged, name)[rows[horizon], holes[id(picks)][own]] = getattr(picks, name)[
+                    chosen
+                ]
+        return merged
+
+    def table(self) -> tuple[Columns, Array]:
+        hole, horizon = np.nonzero(self.status.T != "")
+        at = horizon, hole
+        elevation = self.elevation[at].round(3)
+        columns = {
+            "hole_id": self.ids[hole],
+            "horizon": horizon + 1,
+            "name": text_array(self.names)[horizon],
+            "elevation": elevation,
+            "depth": (self.ground[hole] - elevation).round(3),
+            "ground_level": self.ground[hole],
+            "sd": self.sd[at].round(3),
+            "bound": np.where(np.isnan(elevation), self.level[at].round(3), np.nan),
+            "status": self.status[at],
+            "source": self.source[at],
+            "review": text_array([reason or None for reason in self.review[at]]),
+        }
+        return columns, self.xy[hole]
+
+    @classmethod
+    def from_table(cls, columns: Mapping[str, Array], xy: Array, z: Array | None = None) -> Picks:
+        """The points' height `z` tells whether the depth or the elevation was edited."""
+
+        def numbers(name: str) -> Array:
+            return np.asarray(columns.get(name, np.full(len(xy), np.nan)), dtype=float)
+
+        def texts(name: str) -> Array:
+            return text_array([as_text(v) for v in columns.get(name, np.full(len(xy), None))])
+
+        if not len(xy):
+            raise CptError("The picks layer has no features.")
+        if not columns.keys() & {"horizon", "name"} or not columns.keys() & {"elevation", "depth"}:
+            raise CptError("Picks need an elevation field, and a horizon or a name field.")
+        elevation, ground = numbers("elevation"), numbers("ground_level")
+        by_depth = ground - numbers("depth")
+        is_edited = np.abs(by_depth - elevation) > _EDITED
+        if z is not None:
+            elevation = np.where(is_edited & (np.abs(z - elevation) < _EDITED), by_depth, elevation)
+        elevation = filled(elevation, by_depth)
+        status = text_array([text.lower().replace(" ", "_") for text in texts("status")])
+        if unknown := set(status) - {"", *STATUSES}:
+            raise CptError(
+                f"The picks' status must be one of {some_of(STATUSES)}, not {some_of(unknown)}."
+            )
+        # Typing an elevation for a pick that had none is an edit too.
+        is_edited |= np.isin(status, [NOT_REACHED, PREDRILLED]) & np.isfinite(elevation)
+        status[is_edited | (status == "")] = FOUND
+        source = text_array([text.lower() or MANUAL for text in texts("source")])
+        source[is_edited & (source == AUTO)] = MANUAL
+
+        ids, hole = _holes(texts("hole_id"), xy)
+        names, horizon = _horizons(texts("name"), numbers("horizon"), elevation)
+        _refuse_repeats(ids, hole, names, horizon)
+        positions = np.column_stack([group_means(hole, axis, len(ids)) for axis in xy.T])
+        ground = group_means(hole, filled(ground, elevation + numbers("depth")), len(ids))
+        picks = cls.blank(names, ids, positions, ground)
+        at = horizon, hole
+        picks.level[at] = filled(
+            filled(elevation, numbers("bound")), ground[hole] - numbers("depth")
+        )
+        picks.sd[at] = np.where((source == AUTO) | ("source" not in columns), numbers("sd"), 0.0)
+        picks.status[at], picks.source[at], picks.review[at] = status, source, texts("review")
+        return picks
+
+
+def _mean_level(levels: Array) -> float:
+    return float(np.nanmedian(levels)) if np.isfinite(levels).any() else -np.inf
+
+
+def _holes(ids: Array, xy: Array) -> tuple[Array, Array]:
+    """Picks with no id belong together if they share a position."""
+    keys = [name or f"{x:.2f} {y:.2f}" for name, (x, y) in zip(ids, xy.tolist(), strict=True)]
+    return factorise(text_array(keys))
+
+
+def _horizons(names: Array, numbers: Array, elevation: Array) -> tuple[list[str], Array]:
+    """The horizons from the top down, and each row's index among them."""
+    named = {number: name for number, name in zip(numbers.tolist(), names, strict=True) if name}
+    keys = [
+        name or named.get(number) or f"Horizon {number:g}"
+        for name, number in zip(names, numbers.tolist(), strict=True)
+    ]
+    if "Horizon nan" in keys:
+        raise CptError(f"{keys.count('Horizon nan')} picks have neither a horizon nor a name.")
+    distinct, codes = factorise(text_array(keys))
+    if len(distinct) > MOST_HORIZONS:
+        raise CptError(f"The picks name {len(distinct)} horizons; the limit is {MOST_HORIZONS}.")
+    number = group_means(codes, numbers, len(distinct))
+    depth = -group_means(codes, elevation, len(distinct))
+    order = (
+        np.argsort(depth, kind="stable") if np.isnan(number).any() else np.lexsort((depth, number))
+    )
+    return distinct[order].tolist(), np.argsort(order)[codes]
+
+
+def _refuse_repeats(ids: Array, hole: Array, names: list[str], horizon: Array) -> None:
+    pairs, counts = np.unique(np.column_stack([hole, horizon]), axis=0, return_counts=True)
+    for repeated_hole, repeated_horizon in pairs[counts > 1]:
+        raise CptError(
+            f"{ids[repeated_hole]} has two picks of '{names[repeated_horizon]}'. Remove one, or "
+            "give the horizons different names."
+        )
+
+
+def require_order(picks: Picks, among: Array) -> None:
+    """Refuse picks that put a horizon above the one before it."""
+    level = np.where(among & (picks.status == FOUND), picks.level, np.nan)
+    ceiling = np.fmin.accumulate(np.vstack([picks.ground + 0.05, level]), axis=0)[:-1]
+    for horizon, hole in np.argwhere(level > ceiling + _EDITED):
+        raise CptError(
+            f"In {picks.ids[hole]}, '{picks.names[horizon]}' is picked at {level[horizon, hole]:g} "
+            "m, above the ground or a horizon that should lie over it. Correct one of them."
+        )
+
+
+def borehole_contacts(columns: Mapping[str, Array], xy: Array, field: str) -> tuple[Columns, Array]:
+    """A table of picks at the base of each formation in logged intervals."""
+    missing = [
+        name for name in ("hole_id", "base_depth", "base_elevation", field) if name not in columns
+    ]
+    if missing:
+        raise CptError(f"The borehole intervals have no field named {some_of(missing)}.")
+    deepest: dict[tuple[str, str], int] = {}
+    bottom: dict[str, int] = {}
+    for row in np.argsort(columns["base_depth"]).tolist():
+        hole, formation = as_text(columns["hole_id"][row]), as_text(columns[field][row])
+        if formation and np.isfinite(columns["base_elevation"][row]):
+            deepest[hole, formation] = bottom[hole] = row
+    # The end of a hole is no contact.
+    contacts = {key: row for key, row in deepest.items() if row != bottom[key[0]]}
+    if not contacts:
+        raise CptError(f"No borehole passes from one value of {field} into another.")
+    rows = np.array(list(contacts.values()))
+    return {
+        "hole_id": text_array([hole for hole, _ in contacts]),
+        "name": text_array([horizon_name(formation) for _, formation in contacts]),
+        "elevation": columns["base_elevation"][rows],
+        "depth": columns["base_depth"][rows],
+        "source": text_array([BOREHOLE] * len(rows)),
+    }, xy[rows]

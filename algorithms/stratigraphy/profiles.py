@@ -1,0 +1,137 @@
+"""Soundings as profiles of equal bins, which is what units are found in."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.ndimage import gaussian_filter
+from scipy.spatial import cKDTree
+
+from ..soundings import Soundings
+from ..table import Array, group_means
+
+BIN = 0.2
+# In MPa and as a ratio. Below these a cone reads mostly its own drift.
+_LEAST_QC = 0.03
+_FRICTION_RATIOS = (0.002, 0.15)
+_NEIGHBOURS = 12
+
+
+def soil_features(soundings: Soundings, rows: Array) -> tuple[Array, Array]:
+    """ln qc and ln (fs / qc), which is NaN without fs."""
+    qc = np.maximum(soundings["qc"][rows], _LEAST_QC)
+    return np.log(qc), np.log(np.clip(soundings["fs"][rows] / qc, *_FRICTION_RATIOS))
+
+
+def stress_term(depth: Array) -> Array:
+    """Within one soil, ln qc rises about linearly with this, as the overburden grows."""
+    return np.asarray(np.log(depth + 0.5))
+
+
+@dataclass(frozen=True)
+class Profiles:
+    """A row per bin that has readings: its `hole`, its `index` down from the ground, its means."""
+
+    xy: Array
+    ground: Array
+    hole: Array
+    index: Array
+    resistance: Array
+    friction: Array
+
+    @classmethod
+    def of(cls, soundings: Soundings) -> Profiles:
+        """Every sounding must have a position, a ground level and a reading in soil."""
+        rows = np.flatnonzero(soundings.in_soil)
+        hole, index = soundings.hole[rows], (soundings["depth"][rows] / BIN - 1e-9).astype(int)
+        begins = np.append(True, (hole[1:] != hole[:-1]) | (index[1:] != index[:-1]))
+        bins = np.cumsum(begins) - 1
+        means = (group_means(bins, f, bins[-1] + 1) for f in soil_features(soundings, rows))
+        return cls(soundings.xy, soundings.ground_level, hole[begins], index[begins], *means)
+
+    def __len__(self) -> int:
+        return len(self.xy)
+
+    def select(self, holes: Array) -> Profiles:
+        """`holes` is a rising list of indices."""
+        keep = np.isin(self.hole, holes)
+        return Profiles(
+            self.xy[holes],
+            self.ground[holes],
+            np.searchsorted(holes, self.hole[keep]),
+            self.index[keep],
+            self.resistance[keep],
+            self.friction[keep],
+        )
+
+    @cached_property
+    def depth(self) -> Array:
+        return (self.index + 0.5) * BIN
+
+    @cached_property
+    def stress(self) -> Array:
+        return stress_term(self.depth)
+
+    @cached_property
+    def first(self) -> Array:
+        """Each hole's first bin."""
+        return self.index[np.searchsorted(self.hole, np.arange(len(self)))]
+
+    @cached_property
+    def end(self) -> Array:
+        """One past each hole's last bin."""
+        return self.index[np.searchsorted(self.hole, np.arange(len(self)), side="right") - 1] + 1
+
+    @cached_property
+    def site_density(self) -> SiteDensity:
+        return SiteDensity(self.resistance, self.friction)
+
+    @cached_property
+    def background(self) -> Array:
+        return self.site_density(self.resistance, self.friction)
+
+    @cached_property
+    def spacing(self) -> float:
+        """The usual distance to a hole's second neighbour, since the first may be a retest."""
+        distance, _ = cKDTree(self.xy).query(self.xy, [min(3, len(self))])
+        return max(float(np.median(distance)), 1e-3)
+
+    @cached_property
+    def neighbours(self) -> tuple[Array, Array]:
+        """Each hole's nearest others, and their weights."""
+        count = min(_NEIGHBOURS, len(self) - 1)
+        distance, nearest = cKDTree(self.xy).query(self.xy, list(range(1, count + 2)))
+        is_other = nearest != np.arange(len(self))[:, None]
+        return nearest, is_other / (distance + 0.25 * self.spacing) ** 2
+
+
+class SiteDensity:
+    """How common each kind of soil is over the whole site. A lens may be any of them."""
+
+    _STEP = 0.1
+    _RESISTANCES = np.arange(-4.0, 5.5, _STEP)
+    _FRICTIONS = np.arange(-7.0, -1.0, _STEP)
+
+    def __init__(self, resistance: Array, friction: Array) -> None:
+        row, column = self._cells(resistance, friction)
+        counts = np.zeros((len(self._RESISTANCES), len(self._FRICTIONS)))
+        has_friction = np.isfinite(friction)
+        np.add.at(counts, (row[has_friction], column[has_friction]), 1.0)
+        self._joint = self._density(counts)
+        self._marginal = self._density(np.bincount(row, minlength=len(counts)).astype(float))
+
+    def __call__(self, resistance: Array, friction: Array) -> Array:
+        row, column = self._cells(resistance, friction)
+        return np.where(np.isfinite(friction), self._joint[row, column], self._marginal[row])
+
+    def _cells(self, resistance: Array, friction: Array) -> tuple[Array, Array]:
+        return (
+            np.searchsorted(self._RESISTANCES[:-1] + self._STEP / 2, resistance),
+            np.searchsorted(self._FRICTIONS[:-1] + self._STEP / 2, friction),
+        )
+
+    def _density(self, counts: Array) -> Array:
+        smooth = gaussian_filter(counts, 2.5) / max(counts.sum(), 1.0)
+        return np.asarray((0.9 * smooth + 0.1 / counts.size) / self._STEP**counts.ndim)

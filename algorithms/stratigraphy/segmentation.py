@@ -1,0 +1,161 @@
+"""Cutting every profile into the units, in order, by dynamic programming."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..table import Array
+from .expectations import expected_depths
+from .profiles import BIN, Profiles
+from .unit_soils import UnitSoils
+
+# Neighbouring bins are far from independent, so each counts as this much evidence.
+BIN_WEIGHT = 0.3
+# For where a contact lies, they count for more: bins on its two sides share no noise.
+_CONTACT_WEIGHT = 0.6
+_OVERRULED = -1e4
+_IMPOSSIBLE = -1e7
+
+
+@dataclass(frozen=True)
+class Segmentation:
+    """`edges[k, h]` is the first bin of hole h below unit k. `score` is a log-probability."""
+
+    edges: Array
+    score: float
+
+    @property
+    def unit_count(self) -> int:
+        return len(self.edges) + 1
+
+
+@dataclass(frozen=True)
+class Guidance:
+    """What manual picks say. Each array is (horizon, hole).
+
+    They fix `edges` (-1 where free), make units `absent`, and `pull` each expected depth a share
+    of the way to their own `depth`.
+    """
+
+    edges: Array
+    absent: Array
+    depth: Array
+    pull: Array
+
+
+def units_of_bins(profiles: Profiles, edges: Array) -> Array:
+    return np.asarray((edges[:, profiles.hole] <= profiles.index).sum(axis=0))
+
+
+def thicknesses(profiles: Profiles, edges: Array) -> Array:
+    """In bins: (unit, hole)."""
+    return np.diff(np.vstack([profiles.first, edges, profiles.end]), axis=0)
+
+
+def settle(
+    profiles: Profiles, edges: Array, passes: int, guidance: Guidance | None = None
+) -> Segmentation:
+    """Refit the soils and horizons to the cuts, and cut again, until little changes."""
+    result = Segmentation(edges, -np.inf)
+    for _ in range(passes):
+        previous = result.edges
+        result = Lattice(profiles, previous, guidance).best_path()
+        if np.count_nonzero(result.edges != previous) <= 0.004 * previous.size:
+            break
+    return result
+
+
+class Lattice:
+    """Every way to cut each profile, scored by the soils and horizons that fit the given cuts.
+
+    A horizon lies where it is expected, give or take, unless that is above the previous one.
+    Then its unit is absent.
+    """
+
+    def __init__(self, profiles: Profiles, edges: Array, guidance: Guidance | None = None) -> None:
+        self._profiles = profiles
+        count, holes, size = len(edges) + 1, len(profiles), int(profiles.end.max()) + 1
+        self.soils = UnitSoils.fit(profiles, units_of_bins(profiles, edges), count)
+        evidence = BIN_WEIGHT * self.soils.log_density(
+            np.arange(count)[:, None],
+            profiles.resistance,
+            profiles.friction,
+            profiles.stress,
+            profiles.background,
+        )
+        # The evidence for each unit over all bins above each edge: (unit, hole, edge)
+        self._above = np.zeros((count, holes * size), dtype=np.float32)
+        self._above[:, profiles.hole * size + profiles.index + 1] = evidence
+        self._above = np.cumsum(self._above.reshape(count, holes, size), axis=2)
+
+        self.expected, self.scale = expected_depths(profiles, edges)
+        if guidance:
+            self.expected += guidance.pull * (guidance.depth - self.expected)
+        half_edges = ((np.arange(size + 1) - 0.5) * BIN).astype(np.float32)
+        z = half_edges - self.expected[:, :, None].astype(np.float32)
+        z /= self.scale[:, None, None].astype(np.float32)
+        # Student's t with two degrees of freedom: heavy tails, and a cheap distribution function.
+        cumulative = 0.5 + 0.5 * z / np.sqrt(2 + z * z)
+        every = np.arange(holes)
+        cumulative[:, every, profiles.end + 1] = 1.0
+        self._absent = np.log(cumulative[:, :, 1:] + 1e-7)
+        self._contact = np.log(np.maximum(np.diff(cumulative, axis=2), 1e-7))
+        if guidance:
+            fixed = guidance.edges[:, :, None]
+            ruled_out = (fixed >= 0) & (np.arange(size) != fixed)
+            self._absent[ruled_out] = self._contact[ruled_out] = _OVERRULED
+            self._contact[guidance.absent] = _OVERRULED
+        self._start = np.full((holes, size), _IMPOSSIBLE, dtype=np.float32)
+        self._start[every, profiles.first] = 0.0
+
+    def best_path(self) -> Segmentation:
+        profiles, every = self._profiles, np.arange(len(self._profiles))
+        best, entries, skips = self._start, [], []
+        for above, absent, contact in zip(self._above, self._absent, self._contact, strict=False):
+            entry = best - above
+            through = _shifted(np.maximum.accumulate(entry, axis=1)) + above + contact
+            skipped = best + absent
+            best = np.maximum(through, skipped)
+            entries.append(entry)
+            skips.append(skipped >= through)
+
+        positions = np.arange(best.shape[1])
+        final = np.where(positions <= profiles.end[:, None], best - self._above[-1], -np.inf)
+        edge = final.argmax(axis=1)
+        score = float((final[every, edge] + self._above[-1][:, -1]).sum(dtype=float))
+        edges = np.empty((len(entries), len(profiles)), dtype=int)
+        for unit in reversed(range(len(entries))):
+            edges[unit] = edge
+            entered = np.where(positions < edge[:, None], entries[unit], -np.inf).argmax(axis=1)
+            edge = np.where(skips[unit][every, edge], edge, entered)
+        return Segmentation(edges, score)
+
+    def edge_probabilities(self) -> Array:
+        """The chance of each horizon at each edge, over all paths: (horizon, hole, edge)."""
+        evidence = self._above.astype(float) * (_CONTACT_WEIGHT / BIN_WEIGHT)
+        steps = list(zip(evidence, self._absent, self._contact, strict=False))
+        forward = [self._start.astype(float)]
+        for above, absent, contact in steps:
+            through = (
+                _shifted(np.logaddexp.accumulate(forward[-1] - above, axis=1)) + above + contact
+            )
+            forward.append(np.logaddexp(through, forward[-1] + absent))
+        in_hole = np.arange(self._start.shape[1]) <= self._profiles.end[:, None]
+        backward = np.where(in_hole, -evidence[-1], _IMPOSSIBLE)
+        chances = np.empty(self._contact.shape)
+        for unit in reversed(range(len(steps))):
+            joint = forward[unit + 1] + backward
+            chances[unit] = np.exp(joint - joint.max(axis=1, keepdims=True))
+            above, absent, contact = steps[unit]
+            onward = np.logaddexp.accumulate((backward + above + contact)[:, ::-1], axis=1)
+            backward = np.logaddexp(_shifted(onward)[:, ::-1] - above, backward + absent)
+        return np.asarray(chances / chances.sum(axis=2, keepdims=True))
+
+
+def _shifted(scores: Array) -> Array:
+    """Moved on by one edge, since a unit that is present fills a bin at least."""
+    moved = np.empty_like(scores)
+    moved[:, 0], moved[:, 1:] = _IMPOSSIBLE, scores[:, :-1]
+    return moved

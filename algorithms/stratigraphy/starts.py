@@ -1,0 +1,100 @@
+"""First guesses at the horizons: parallel surfaces that cut the site's mean profile."""
+
+from itertools import product
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from ..table import Array, filled
+from .expectations import expected_depths
+from .profiles import BIN, Profiles
+
+_STEEPEST_DIP = 0.3
+
+
+def first_guesses(profiles: Profiles, unit_count: int) -> list[Array]:
+    """Edges for layers that follow the ground, lie level, or dip as the readings suggest."""
+    level = (profiles.ground.max() - profiles.ground) / BIN
+    frames = [np.zeros(len(profiles)), level, _dipping(profiles, level)]
+    distinct: list[Array] = []
+    for frame in frames:
+        if all(np.std(frame - other) > 1 for other in distinct):
+            distinct.append(frame)
+    return [_cut(profiles, frame, unit_count) for frame in distinct]
+
+
+def _features(profiles: Profiles) -> Array:
+    resistance = profiles.resistance - 0.5 * profiles.stress
+    known = profiles.friction[np.isfinite(profiles.friction)]
+    friction = filled(profiles.friction - (known.mean() if len(known) else 0.0), 0.0)
+    return np.array([resistance - resistance.mean(), friction])
+
+
+def _whole(shifts: Array) -> Array:
+    return np.asarray(np.round(shifts - shifts.min()), dtype=int)
+
+
+def _dipping(profiles: Profiles, level: Array) -> Array:
+    """The shift of each hole, in bins, by the plane that best lines the profiles up."""
+    features = _features(profiles)[:, ::2]
+    hole, index = profiles.hole[::2], profiles.index[::2]
+    position = (profiles.xy - profiles.xy.mean(axis=0)) / BIN
+
+    def agreement(dip: Array, bins_per_layer: int) -> float:
+        """How well each bin is predicted by the others of its layer."""
+        layer = (index + _whole(level + position @ dip)[hole]) // bins_per_layer
+        others = np.bincount(layer)[layer] - 1 + 3 * bins_per_layer
+        means = [(np.bincount(layer, values)[layer] - values) / others for values in features]
+        return -float(((features - means) ** 2).sum())
+
+    # Steeper than this, no two soundings would meet the same soil.
+    step = (
+        min(
+            1.5 * profiles.end.max() / max(float(np.ptp(position, axis=0).max()), 1.0),
+            _STEEPEST_DIP,
+        )
+        / 4
+    )
+    dip = np.zeros(2)
+    for reach, bins_per_layer in ((4, 8), (1, 6), (1, 4), (1, 2), (1, 2), (1, 2)):
+        trials = [
+            dip + step * np.array(move) for move in product(range(-reach, reach + 1), repeat=2)
+        ]
+        dip = max(trials, key=lambda trial: agreement(trial, bins_per_layer))
+        step /= 2
+    return np.asarray(level + position @ dip)
+
+
+def _cut(profiles: Profiles, frame: Array, unit_count: int) -> Array:
+    """The cuts of the stacked profiles that leave the least variance within units."""
+    shifts = _whole(frame)
+    layers, layer = np.unique(profiles.index + shifts[profiles.hole], return_inverse=True)
+    counts, *sums = (
+        np.append(0.0, np.cumsum(np.bincount(layer, values)))
+        for values in (None, *_features(profiles))
+    )
+    # explained[i, j] is for one unit over layers i to j.
+    size = counts - counts[:, None]
+    explained = sum((total - total[:, None]) ** 2 for total in sums) / np.maximum(size, 1)
+    explained[size <= 0] = -np.inf
+    best, choices = explained[0], []
+    for _ in range(min(unit_count, len(layers)) - 1):
+        options = best[:, None] + explained
+        choices.append(options.argmax(axis=0))
+        best = options.max(axis=0)
+    cuts = [len(layers)]
+    for choice in reversed(choices):
+        cuts.append(int(choice[cuts[-1]]))
+    levels = layers[np.array(cuts[:0:-1], dtype=int)]
+    return np.asarray(np.clip(levels[:, None] - shifts, profiles.first, profiles.end))
+
+
+def extend_edges(known: Profiles, edges: Array, profiles: Profiles) -> Array:
+    """Edges for every hole, copied from the nearest of the holes that have them."""
+    if len(known) == len(profiles):
+        return edges
+    expected, _ = expected_depths(known, edges)
+    inside = (edges > known.first) & (edges < known.end)
+    _, nearest = cKDTree(known.xy).query(profiles.xy)
+    guess = np.round(np.where(inside, edges, expected / BIN)[:, nearest]).astype(int)
+    return np.asarray(np.clip(np.maximum.accumulate(guess, axis=0), profiles.first, profiles.end))

@@ -1,0 +1,174 @@
+"""Site-wide ordered units from soundings: the whole job, from readings to picks."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..errors import CptError, counted, some_of
+from ..interpretation.interpret import interpreted
+from ..intervals import interval_table
+from ..palette import soil_shades
+from ..parallel import single_threaded_blas
+from ..progress import Progress
+from ..soundings import Soundings
+from ..table import Array, Columns, filled, text_array
+from .manual import guidance_from, honour, index_among, match_horizons, with_levels
+from .naming import UnitSummary, lasting_names, name_units, summarise_units
+from .picks import NOT_REACHED, PREDRILLED, Picks, horizon_name
+from .profiles import BIN, Profiles
+from .refinement import make_picks, soil_range
+from .search import MOST_UNITS, search_sample, search_units
+from .segmentation import Lattice, settle, thicknesses
+from .starts import extend_edges
+
+_PASSES = 12
+_DEEPEST = 300.0
+_LEAST_BINS = 10
+
+
+@dataclass(frozen=True)
+class Units:
+    """The `soundings` are interpreted, and are the first holes of `picks`."""
+
+    soundings: Soundings
+    picks: Picks
+    names: list[str]
+    summaries: list[UnitSummary]
+
+    @property
+    def legend(self) -> dict[int, tuple[str, str]]:
+        """Each unit's number, label and colour."""
+        colours = soil_shades([summary.soil for summary in self.summaries])
+        return {i + 1: (f"{i + 1} {name}", colours[i]) for i, name in enumerate(self.names)}
+
+    def contact_depths(self) -> Array:
+        """The top of every unit and the base of the last, within each sounding's readings."""
+        count = len(self.soundings)
+        top, bottom = soil_range(self.soundings)
+        status = self.picks.status[:, :count]
+        depth = self.picks.ground[:count] - self.picks.level[:, :count]
+        depth = np.select([status == PREDRILLED, status == NOT_REACHED], [top, bottom], depth)
+        return np.maximum.accumulate(
+            np.vstack([top, np.clip(filled(depth, 0), top, bottom), bottom]), axis=0
+        )
+
+    def unit_of_readings(self, soundings: Soundings) -> Array:
+        """The unit of each reading in soil, counted from 1."""
+        hole = index_among(soundings.ids, self.soundings.ids)[soundings.hole]
+        contacts = self.contact_depths()
+        unit = np.ones(len(hole))
+        for contact in contacts[1:-1]:
+            unit += (soundings["depth"] >= contact[hole]) & (contact < contacts[-1])[hole]
+        return np.where((hole >= 0) & soundings.in_soil, unit, np.nan)
+
+    def intervals(self) -> tuple[Columns, Array]:
+        contacts = self.contact_depths().T
+        hole, unit = np.nonzero(np.diff(contacts, axis=1) > 1e-6)
+        tops, bases = contacts[hole, unit], contacts[hole, unit + 1]
+        columns, xy = interval_table(
+            self.soundings, hole, tops, bases, text_array(self.names)[unit]
+        )
+        return columns | {"unit": unit + 1}, xy
+
+
+def find_units(
+    soundings: Soundings,
+    unit_count: int = 0,
+    earlier: Picks | None = None,
+    unit_names: Sequence[str] = (),
+    progress: Progress | None = None,
+) -> Units:
+    """A `unit_count` of 0 is automatic. The manual picks among `earlier` are honoured."""
+    progress = progress or Progress()
+    if unit_count == 1 or not 0 <= unit_count <= MOST_UNITS:
+        raise CptError(f"UNIT_COUNT must be 0 (automatic), or from 2 to {MOST_UNITS}.")
+    soundings = interpreted(usable_soundings(soundings, progress), progress.part(0, 0))
+    profiles = Profiles.of(soundings)
+    if len(np.unique(profiles.index)) < max(_LEAST_BINS, 2 * unit_count):
+        raise CptError(
+            f"The soundings are too short to divide: they need {_LEAST_BINS * BIN:g} m at least, "
+            f"and {2 * BIN:g} m per unit."
+        )
+
+    with single_threaded_blas():
+        edges = _automatic_edges(profiles, unit_count, progress.part(0, 0.85))
+        guidance, lasting = None, [""] * len(edges)
+        if earlier:
+            earlier = with_levels(earlier, soundings.ids, soundings.xy, soundings.ground_level)
+            names = name_units(
+                summarise_units(soundings, _reading_units(soundings, edges), len(edges) + 1)
+            )
+            expected = Lattice(profiles, edges).expected
+            matched = match_horizons(
+                profiles, edges, expected, [horizon_name(n) for n in names[:-1]], earlier
+            )
+            guidance = guidance_from(profiles, soundings.ids, matched, earlier)
+            edges = settle(profiles, matched.edges, _PASSES, guidance).edges
+            lasting = [earlier.names[row] if row >= 0 else "" for row in matched.rows]
+        progress.update(0.9)
+        picks = make_picks(soundings, profiles, Lattice(profiles, edges, guidance), edges, lasting)
+
+    summaries = summarise_units(soundings, _reading_units(soundings, edges), len(edges) + 1)
+    names, horizons = lasting_names(summaries, lasting, unit_names, progress)
+    picks = replace(picks, names=horizons)
+    if earlier:
+        picks = honour(picks, matched, earlier)
+        progress.note(f"Honoured {counted(int(picks.is_manual.sum()), 'manual or borehole pick')}.")
+    progress.note(f"Found {len(names)} units, from the top: {', '.join(names)}.")
+    progress.update(1.0)
+    return Units(soundings, picks, names, summaries)
+
+
+def usable_soundings(soundings: Soundings, progress: Progress) -> Soundings:
+    """Those with a position, a ground level and readings in soil, all on one datum."""
+    if not np.isfinite(soundings.ground_level).any():
+        progress.warn(
+            "No sounding has a ground level, so the ground is taken as level, at 0 m. Elevations "
+            "are then minus the depth. Give a DEM or a ground_level field for true ones."
+        )
+        soundings = soundings.with_ground_level(np.zeros(len(soundings)))
+    soundings.datum()
+    deepest = soil_range(soundings)[1]
+    if (deepest > _DEEPEST).any():
+        raise CptError(
+            f"{some_of(soundings.ids[deepest > _DEEPEST])}: depths pass the limit of {_DEEPEST:g} "
+            "m. If they are not metres, convert them with 'Readings from a layer' (cpt:fromlayer)."
+        )
+    keep = np.ones(len(soundings), dtype=bool)
+    for lacking, what in (
+        (~np.isfinite(soundings.xy).all(axis=1), "no position"),
+        (np.isnan(soundings.ground_level), "no ground level (a DEM can supply it)"),
+        (np.isnan(deepest), "no positive qc at a positive depth, below any pre-drilling"),
+        (soundings.per_hole("synthetic") > 0, "synthetic readings"),
+    ):
+        lacking = lacking & keep
+        keep &= ~lacking
+        if lacking.any():
+            count = counted(int(lacking.sum()), "sounding")
+            listed = f"{count} with {what}: {some_of(soundings.ids[lacking])}."
+            if not keep.any():
+                raise CptError(f"No sounding can be used. There are {listed}")
+            progress.warn(f"Left out {listed}")
+    return soundings.select(keep)
+
+
+def _automatic_edges(profiles: Profiles, unit_count: int, progress: Progress) -> Array:
+    sample = search_sample(profiles)
+    searched = profiles.select(sample)
+    edges = search_units(searched, unit_count, progress).edges
+    edges = settle(profiles, extend_edges(searched, edges, profiles), _PASSES).edges
+    is_present = (thicknesses(profiles, edges) > 0).any(axis=1)
+    if not is_present.all() and is_present.sum() > 1:
+        progress.warn(f"The readings support only {is_present.sum()} units.")
+        edges = edges[np.flatnonzero(is_present)[:-1]]
+    return edges
+
+
+def _reading_units(soundings: Soundings, edges: Array) -> Array:
+    unit = np.zeros(len(soundings.hole), dtype=int)
+    for edge in edges:
+        unit += soundings["depth"] > (edge * BIN)[soundings.hole]
+    return np.where(soundings.in_soil, unit, -1)

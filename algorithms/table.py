@@ -1,0 +1,57 @@
+"""Columns of equal length. Missing numbers are NaN and missing text is None."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Columns: TypeAlias = dict[str, Array]
+
+
+def text_array(values: Sequence[object]) -> Array:
+    return np.fromiter(values, dtype=object, count=len(values))
+
+
+def take(columns: Mapping[str, Array], rows: Array | slice) -> Columns:
+    return {name: column[rows] for name, column in columns.items()}
+
+
+def run_starts(*keys: Array) -> Array:
+    """The first row of each run of rows that are equal in every key."""
+    starts = np.zeros(len(keys[0]), dtype=bool)
+    starts[:1] = True
+    for key in keys:
+        starts[1:] |= key[1:] != key[:-1]
+    return np.flatnonzero(starts)
+
+
+def factorise(values: Array) -> tuple[Array, Array]:
+    """The distinct values in order of first appearance, and each row's index among them."""
+    starts = run_starts(values)
+    seen: dict[object, int] = {}
+    codes = [seen.setdefault(value, len(seen)) for value in values[starts].tolist()]
+    lengths = np.diff(starts, append=len(values))
+    return text_array(list(seen)), np.repeat(np.array(codes, dtype=np.intp), lengths)
+
+
+def group_means(groups: Array, values: Array, count: int) -> Array:
+    """The mean of each group's finite values, or NaN where it has none."""
+    known = np.isfinite(values)
+    sizes = np.bincount(groups[known], minlength=count)
+    totals = np.bincount(groups[known], values[known], minlength=count)
+    return np.where(sizes > 0, totals / np.maximum(sizes, 1), np.nan)
+
+
+def filled(values: Array, fallback: Array | float) -> Array:
+    return np.where(np.isnan(values), fallback, values)
+
+
+def as_text(value: object) -> str:
+    """An id as users typed it, though a numeric field turned 7 into 7.0."""
+    if value is None or value != value:
+        return ""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return str(value).strip()

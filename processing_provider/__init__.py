@@ -1,0 +1,1 @@
+"""The Processing provider: its tools, and their reading, writing and styling of layers."""

@@ -1,0 +1,58 @@
+"""The CONTOURS and FILLED_CONTOURS outputs of the raster tools."""
+
+import numpy as np
+from qgis.core import Qgis, QgsGeometry, QgsLineString, QgsPolygon
+
+from ..algorithms.contours import band_edges, contour_bands, contour_lines, is_major
+from ..algorithms.grid import Raster
+from ..algorithms.table import Array, Columns, text_array
+from . import styles
+from .frame import Frame
+from .job import Job
+from .layer_writer import Features
+
+
+def write_contours(job: Job, raster: Raster, frame: Frame) -> None:
+    if not (job.outputs.wants("CONTOURS") or job.outputs.wants("FILLED_CONTOURS")):
+        return
+    edges = [band_edges(values, job.number("CONTOUR_INTERVAL")) for values in raster.bands]
+
+    def line(points: Array) -> QgsLineString:
+        return QgsLineString(*(points / frame.metres).T.tolist())
+
+    def polygon(rings: list[Array]) -> QgsPolygon:
+        return QgsPolygon(line(rings[0]), [line(ring) for ring in rings[1:]])
+
+    def attributes(keys: list[tuple[int, int]]) -> Columns:
+        return {
+            "band": np.array([band + 1 for band, _ in keys], dtype=int),
+            "name": text_array([raster.names[band] for band, _ in keys]),
+            "level": np.array([edges[band][i] for band, i in keys], dtype=float),
+            "major": np.array([is_major(edges[band])[i] for band, i in keys], dtype=bool),
+        }
+
+    if job.outputs.wants("CONTOURS"):
+        keys, shapes = [], []
+        for band, values in enumerate(raster.bands):
+            job.progress.check()
+            for i, points in contour_lines(raster.grid, values, edges[band]):
+                keys.append((band, i))
+                shapes.append(QgsGeometry(line(points)))
+        features = Features(
+            [(attributes(keys), shapes)], len(keys), Qgis.WkbType.LineString, frame.crs
+        )
+        job.outputs.features("CONTOURS", features, styles.contours(raster.names))
+    if job.outputs.wants("FILLED_CONTOURS"):
+        keys, shapes = [], []
+        for band, values in enumerate(raster.bands):
+            job.progress.check()
+            for i, rings in contour_bands(raster.grid, values, edges[band]):
+                keys.append((band, i))
+                shapes.append(QgsGeometry(polygon(rings)))
+        columns = attributes(keys) | {
+            "upper": np.array([edges[b][i + 1] for b, i in keys], dtype=float)
+        }
+        features = Features([(columns, shapes)], len(keys), Qgis.WkbType.Polygon, frame.crs)
+        job.outputs.features(
+            "FILLED_CONTOURS", features, styles.filled_contours(raster.names, edges)
+        )

@@ -1,0 +1,72 @@
+"""What a tool must learn about its input layers while it is still on the main thread."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from qgis.core import (
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingFeatureSourceDefinition,
+    QgsProcessingUtils,
+    QgsProviderRegistry,
+    QgsRasterLayer,
+    QgsVectorLayer,
+)
+
+
+@dataclass(frozen=True)
+class InputLayer:
+    """`is_plain` says that its GeoPackage table holds exactly the features that the user means."""
+
+    name: str
+    path: Path | None
+    table: str
+    crs: Any
+    is_plain: bool = False
+    raster: Any = None
+
+
+def describe_inputs(
+    tool: QgsProcessingAlgorithm, parameters: dict[str, Any], context: QgsProcessingContext
+) -> dict[str, list[InputLayer]]:
+    inputs = {}
+    for definition in tool.parameterDefinitions():
+        name, value = definition.name(), parameters.get(definition.name())
+        is_whole = True
+        if definition.type() == "multilayer" and definition.name() != "FILES":
+            layers = tool.parameterAsLayerList(parameters, name, context)
+        elif isinstance(value, QgsProcessingFeatureSourceDefinition):
+            source = value.source.valueAsString(context.expressionContext())[0]
+            layers = [QgsProcessingUtils.mapLayerFromString(source, context)]
+            is_whole = not (
+                value.selectedFeaturesOnly or value.featureLimit >= 0 or value.filterExpression
+            )
+        elif definition.type() == "source":
+            layers = [tool.parameterAsVectorLayer(parameters, name, context)]
+        elif definition.type() == "raster":
+            layers = [tool.parameterAsRasterLayer(parameters, name, context)]
+        else:
+            continue
+        inputs[name] = [_describe(layer, is_whole) for layer in layers if layer is not None]
+    return inputs
+
+
+def _describe(layer: Any, is_whole: bool) -> InputLayer:
+    parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
+    path = Path(parts["path"]) if parts.get("path") else None
+    table = parts.get("layerName") or ""
+    if isinstance(layer, QgsRasterLayer):
+        return InputLayer(
+            layer.name(), path, table, layer.crs(), raster=layer.dataProvider().clone()
+        )
+    is_plain = (
+        is_whole
+        and isinstance(layer, QgsVectorLayer)
+        and layer.providerType() == "ogr"
+        and layer.dataProvider().storageType() == "GPKG"
+        and not (layer.subsetString() or layer.isEditable() or parts.get("layerId"))
+        and not (parts.get("geometryType") or parts.get("vsiPrefix"))
+        and layer.fields().count() == layer.dataProvider().fields().count()
+    )
+    return InputLayer(layer.name(), path, table, layer.crs(), is_plain)

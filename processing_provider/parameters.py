@@ -1,0 +1,184 @@
+"""Short ways to declare parameters, each with its help."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from qgis.core import (
+    Qgis,
+    QgsProcessingAlgorithm,
+    QgsProcessingOutputNumber,
+    QgsProcessingParameterBoolean,
+    QgsProcessingParameterCrs,
+    QgsProcessingParameterEnum,
+    QgsProcessingParameterExtent,
+    QgsProcessingParameterFeatureSink,
+    QgsProcessingParameterFeatureSource,
+    QgsProcessingParameterField,
+    QgsProcessingParameterFileDestination,
+    QgsProcessingParameterNumber,
+    QgsProcessingParameterRasterDestination,
+    QgsProcessingParameterRasterLayer,
+    QgsProcessingParameterString,
+)
+
+POINTS = Qgis.ProcessingSourceType.VectorPoint
+LINES = Qgis.ProcessingSourceType.VectorLine
+POLYGONS = Qgis.ProcessingSourceType.VectorPolygon
+TABLE = Qgis.ProcessingSourceType.Vector
+
+
+class Parameters:
+    """What is declared through `advanced` goes to the dialog's advanced part."""
+
+    def __init__(self, tool: QgsProcessingAlgorithm, is_advanced: bool = False) -> None:
+        self._tool, self._is_advanced = tool, is_advanced
+
+    @property
+    def advanced(self) -> "Parameters":
+        return Parameters(self._tool, is_advanced=True)
+
+    def other(self, parameter: Any, hint: str) -> None:
+        parameter.setHelp(hint)
+        if self._is_advanced:
+            parameter.setFlags(parameter.flags() | Qgis.ProcessingParameterFlag.Advanced)
+        self._tool.addParameter(parameter)
+
+    def layer(
+        self, name: str, title: str, hint: str, kind: Any = POINTS, optional: bool = False
+    ) -> None:
+        self.other(
+            QgsProcessingParameterFeatureSource(name, title, [kind], optional=optional), hint
+        )
+
+    def readings(self) -> None:
+        self.layer(
+            "INPUT", "Readings", "Points with hole_id, depth and qc, as 'Import files' makes them."
+        )
+
+    def raster(self, name: str, title: str, hint: str, optional: bool = True) -> None:
+        self.other(QgsProcessingParameterRasterLayer(name, title, optional=optional), hint)
+
+    def field(
+        self,
+        name: str,
+        title: str,
+        hint: str,
+        default: str | None = None,
+        *,
+        of: str = "INPUT",
+        numeric: bool = False,
+        optional: bool = True,
+        multiple: bool = False,
+    ) -> None:
+        types = Qgis.ProcessingFieldParameterDataType
+        kind = types.Numeric if numeric else types.Any
+        self.other(
+            QgsProcessingParameterField(name, title, default, of, kind, multiple, optional), hint
+        )
+
+    def number(
+        self,
+        name: str,
+        title: str,
+        hint: str,
+        default: float | None = None,
+        low: float = -1e12,
+        high: float = 1e12,
+    ) -> None:
+        """Whole if its default is an int, and optional if it has none."""
+        types = Qgis.ProcessingNumberParameterType
+        kind = types.Integer if isinstance(default, int) else types.Double
+        if isinstance(default, int):
+            low, high = max(low, -(2**31) + 1), min(high, 2**31 - 1)
+        self.other(
+            QgsProcessingParameterNumber(name, title, kind, default, default is None, low, high),
+            hint,
+        )
+
+    def choice(self, name: str, title: str, hint: str, options: Sequence[str]) -> None:
+        """The first option is the default."""
+        self.other(
+            QgsProcessingParameterEnum(name, title, list(options), False, options[0], False, True),
+            hint,
+        )
+
+    def choices(self, name: str, title: str, hint: str, options: Sequence[str]) -> None:
+        self.other(
+            QgsProcessingParameterEnum(name, title, list(options), True, None, True, True), hint
+        )
+
+    def flag(self, name: str, title: str, hint: str, default: bool = False) -> None:
+        self.other(QgsProcessingParameterBoolean(name, title, default), hint)
+
+    def text(self, name: str, title: str, hint: str, optional: bool = True) -> None:
+        self.other(QgsProcessingParameterString(name, title, optional=optional), hint)
+
+    def crs(self, name: str, title: str, hint: str) -> None:
+        self.other(QgsProcessingParameterCrs(name, title, optional=True), hint)
+
+    def seed(self) -> None:
+        self.number("SEED", "Random seed", "The same input and seed give the same output.", 1, 0)
+
+    def grid(self) -> None:
+        self.number(
+            "CELL_SIZE", "Cell size (m, 0 = automatic)", "Metres, whatever the CRS.", 0.0, 0
+        )
+        self.advanced.other(
+            QgsProcessingParameterExtent("EXTENT", "Extent", optional=True),
+            "It grows to whole cells, whose edges are multiples of the cell size.",
+        )
+        self.advanced.layer(
+            "MASK", "Mask", "Only cells that touch these polygons are mapped.", POLYGONS, True
+        )
+        self.advanced.number(
+            "MAX_DISTANCE",
+            "Greatest distance from data (m, 0 = automatic)",
+            "Cells farther from any data stay empty. Automatic follows the data's spacing, or "
+            "fills the mask if there is one.",
+            0.0,
+            0,
+        )
+
+    def contours(self) -> None:
+        self.advanced.number(
+            "CONTOUR_INTERVAL",
+            "Contour interval (0 = automatic)",
+            "Automatic is a round number.",
+            0.0,
+            0,
+        )
+        self.layer_output(
+            "CONTOURS", "Contours", "Labelled lines at round levels.", LINES, optional=True
+        )
+        self.layer_output(
+            "FILLED_CONTOURS", "Filled contours", "A polygon per band.", POLYGONS, True, made=False
+        )
+
+    def layer_output(
+        self,
+        name: str,
+        title: str,
+        hint: str,
+        kind: Any = POINTS,
+        optional: bool = False,
+        made: bool = True,
+    ) -> None:
+        self.other(QgsProcessingParameterFeatureSink(name, title, kind, None, optional, made), hint)
+
+    def raster_output(
+        self, name: str, title: str, hint: str, optional: bool = False, made: bool = True
+    ) -> None:
+        self.other(QgsProcessingParameterRasterDestination(name, title, None, optional, made), hint)
+
+    def file_output(
+        self, name: str, title: str, hint: str, file_filter: str, made: bool = True
+    ) -> None:
+        self.other(
+            QgsProcessingParameterFileDestination(name, title, file_filter, None, True, made), hint
+        )
+
+    def report(self, hint: str) -> None:
+        self.file_output("REPORT", "Report", hint, "HTML files (*.html)")
+
+    def score(self, name: str, title: str) -> None:
+        self._tool.addOutput(QgsProcessingOutputNumber(name, title))

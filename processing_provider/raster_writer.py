@@ -1,0 +1,72 @@
+"""Bands to a raster file, in the format that its extension names."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from osgeo import gdal, gdal_array
+from qgis.core import Qgis, QgsRasterFileWriter
+
+from ..algorithms.errors import CptError
+from ..algorithms.progress import Progress
+from ..algorithms.table import Array
+
+NO_DATA = -3.4028234663852886e38
+_GEOTIFF_OPTIONS = [
+    "COMPRESS=DEFLATE",
+    "PREDICTOR=3",
+    "ZLEVEL=1",
+    "TILED=YES",
+    "INTERLEAVE=BAND",
+    "BIGTIFF=IF_SAFER",
+]
+
+
+def raster_driver(path: Path) -> Any:
+    driver = gdal.GetDriverByName(QgsRasterFileWriter.driverForExtension(path.suffix) or "none")
+    # A virtual raster would point at data that only ever existed in memory.
+    if driver is None or driver.ShortName == "VRT":
+        raise CptError(f"Rasters cannot be saved as '{path.suffix}' ({path.name}). Use .tif.")
+    return driver
+
+
+def save_raster(
+    path: Path,
+    bands: Array,
+    names: Sequence[str],
+    transform: Sequence[float],
+    crs: Any,
+    provenance: str,
+    progress: Progress,
+) -> None:
+    """NaN is swapped for NoData in place while the file is written, to spare a copy."""
+    driver = raster_driver(path)
+    if driver.ShortName == "GPKG" and (len(bands) > 1 or bands.dtype != np.float32):
+        raise CptError(f"A GeoPackage cannot hold this raster ({path.name}). Use .tif.")
+    missing = np.isnan(bands)
+    bands[missing] = NO_DATA
+    try:
+        source = gdal_array.OpenArray(bands)
+        source.SetGeoTransform(list(transform))
+        if crs.isValid():
+            source.SetProjection(crs.toWkt(Qgis.CrsWktVariant.PreferredGdal))
+        source.SetMetadataItem("CPT_MAPPER", provenance)
+        for number, name in enumerate(names, 1):
+            source.GetRasterBand(number).SetDescription(name)
+            source.GetRasterBand(number).SetNoDataValue(NO_DATA)
+        gdal.ErrorReset()
+        copy = driver.CreateCopy(
+            str(path),
+            source,
+            options=_GEOTIFF_OPTIONS if driver.ShortName == "GTiff" else [],
+            callback=lambda *_: not (progress.listener and progress.listener.is_cancelled()),
+        )
+        if copy is None or copy.FlushCache() or gdal.GetLastErrorType() >= gdal.CE_Failure:
+            raise RuntimeError(gdal.GetLastErrorMsg())
+        del copy
+    except RuntimeError as error:
+        progress.check()
+        raise CptError(f"Could not write {path.name}: {error}") from error
+    finally:
+        bands[missing] = np.nan

@@ -1,0 +1,218 @@
+"""The looks of the outputs."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from qgis.core import (
+    Qgis,
+    QgsBasicNumericFormat,
+    QgsCategorizedSymbolRenderer,
+    QgsColorRampLegendNodeSettings,
+    QgsColorRampShader,
+    QgsFillSymbol,
+    QgsGradientColorRamp,
+    QgsGradientStop,
+    QgsLineSymbol,
+    QgsMarkerSymbol,
+    QgsPalLayerSettings,
+    QgsProperty,
+    QgsRasterShader,
+    QgsRendererCategory,
+    QgsRuleBasedRenderer,
+    QgsSingleBandPseudoColorRenderer,
+    QgsSingleSymbolRenderer,
+    QgsSymbolLayer,
+    QgsTextBufferSettings,
+    QgsTextFormat,
+    QgsVectorLayerSimpleLabeling,
+)
+from qgis.PyQt.QtGui import QColor
+
+from ..algorithms.palette import ACCENT, INK, UNKNOWN_COLOUR, ramp_colours
+from ..algorithms.table import Array
+from .presentation import Look
+
+_LINES, _FILLS, _RASTERS = 10, 20, 30
+
+
+def locations() -> Look:
+    def style(layer: Any, _: int) -> None:
+        rules = {
+            "CPT": ('"readings" > 0', _marker(INK, "triangle", 3.2, angle="180")),
+            "Borehole or other": ('"readings" = 0', _marker(ACCENT, "circle", 2.4)),
+        }
+        _set_rules(layer, rules)
+        labels = _labels('"hole_id"', 7)
+        labels.placement, labels.dist = Qgis.LabelPlacement.OrderedPositionsAroundPoint, 1.6
+        labels.scaleVisibility, labels.minimumScale, labels.priority = True, 2000, 2
+        _set_labels(layer, labels)
+
+    return Look("Locations", style)
+
+
+def plain_points(title: str, is_visible: bool = False) -> Look:
+    def style(layer: Any, _: int) -> None:
+        layer.setRenderer(QgsSingleSymbolRenderer(_marker(INK, "circle", 1.8)))
+        _stand_upright(layer)
+
+    return Look(title, style, rank=5, is_visible=is_visible)
+
+
+def classes(
+    title: str, field: str, legend: Mapping[Any, tuple[str, str]], is_visible: bool = False
+) -> Look:
+    """`legend` gives each value's name and colour."""
+
+    def style(layer: Any, _: int) -> None:
+        categories = [
+            QgsRendererCategory(value, _marker(colour, "square", 2.6, outline_style="no"), name)
+            for value, (name, colour) in legend.items()
+        ]
+        stored = field if layer.fields().lookupField(field) >= 0 else field[:10]
+        layer.setRenderer(QgsCategorizedSymbolRenderer(stored, categories))
+        _stand_upright(layer)
+
+    return Look(title, style, rank=4, is_visible=is_visible)
+
+
+def picks() -> Look:
+    def style(layer: Any, _: int) -> None:
+        is_plain = '"review" IS NULL AND "source" = \'auto\''
+        rules = {
+            "Found": (f"{is_plain} AND \"status\" = 'found'", _marker(INK, "circle", 1.6)),
+            "Unit absent": (
+                f"{is_plain} AND \"status\" = 'absent'",
+                _marker("white", "circle", 1.6, outline_color=INK),
+            ),
+            "Not reached or pre-drilled": (
+                f'{is_plain} AND "elevation" IS NULL',
+                _marker(UNKNOWN_COLOUR, "circle", 1.6),
+            ),
+            "Manual or borehole": ("\"source\" <> 'auto'", _marker("#0072b2", "diamond", 3.4)),
+            "To review": (
+                '"review" IS NOT NULL AND "source" = \'auto\'',
+                _marker("transparent", "circle", 4.2, outline_color=ACCENT, outline_width="0.45"),
+            ),
+        }
+        _set_rules(layer, rules)
+        _stand_upright(layer)
+
+    return Look("Picks", style, rank=1, is_visible=False)
+
+
+def contours(parts: Sequence[str]) -> Look:
+    def style(layer: Any, _: int) -> None:
+        symbol = QgsLineSymbol.createSimple({"color": "38,50,61,210", "width": "0.16"})
+        width = QgsProperty.fromExpression('if("major", 0.42, 0.16)')
+        symbol.symbolLayer(0).setDataDefinedProperty(QgsSymbolLayer.Property.StrokeWidth, width)
+        layer.setRenderer(QgsSingleSymbolRenderer(symbol))
+        labels = _labels('to_string("level")', 8)
+        labels.placement, labels.repeatDistance = Qgis.LabelPlacement.Curved, 110
+        labels.lineSettings().setPlacementFlags(Qgis.LabelLinePlacementFlag.OnLine)
+        labels.thinningSettings().setMinimumFeatureSize(16)
+        _set_labels(layer, labels)
+
+    return Look("Contours", style, parts, _LINES)
+
+
+def filled_contours(parts: Sequence[str], edges: Sequence[Array]) -> Look:
+    """`edges` has the levels that bound each part's bands."""
+
+    def style(layer: Any, part: int) -> None:
+        levels = edges[part].tolist()
+        categories = [
+            QgsRendererCategory(
+                low,
+                QgsFillSymbol.createSimple({"color": colour, "outline_style": "no"}),
+                f"{low:g} to {high:g}",
+            )
+            for low, high, colour in zip(
+                levels, levels[1:], ramp_colours("level", len(levels) - 1), strict=False
+            )
+        ]
+        layer.setRenderer(QgsCategorizedSymbolRenderer("level", categories))
+
+    return Look("Filled contours", style, parts, _FILLS)
+
+
+def surface(
+    title: str, bands: Array, parts: Sequence[str], ramp: str = "level", rank: int = 0
+) -> Look:
+    """Only the raster of rank 0 starts visible."""
+    low, high = (extreme.reduce(bands, axis=(1, 2)).tolist() for extreme in (np.fmin, np.fmax))
+
+    def style(layer: Any, part: int) -> None:
+        start, end = (
+            (0.0, 1.0) if ramp == "chance" else np.nan_to_num([low[part], high[part]]).tolist()
+        )
+        end = max(end, start + 1e-6 * max(abs(start), 1e-3))
+        colours = [QColor(colour) for colour in ramp_colours(ramp, 9)]
+        stops = [QgsGradientStop(i / 8, colour) for i, colour in enumerate(colours)][1:-1]
+        shading = QgsColorRampShader(
+            start, end, QgsGradientColorRamp(colours[0], colours[-1], False, stops)
+        )
+        shading.classifyColorRamp(len(colours))
+        shading.setLegendSettings(_legend(end - start))
+        shader = QgsRasterShader(start, end)
+        shader.setRasterShaderFunction(shading)
+        renderer = QgsSingleBandPseudoColorRenderer(layer.dataProvider(), part + 1, shader)
+        renderer.setClassificationMin(start)
+        renderer.setClassificationMax(end)
+        layer.setRenderer(renderer)
+        if title.startswith("Elevation"):
+            layer.elevationProperties().setEnabled(True)
+            layer.elevationProperties().setBandNumber(part + 1)
+
+    return Look(title, style, parts, _RASTERS + rank, is_visible=rank == 0)
+
+
+def _legend(span: float) -> Any:
+    numbers = QgsBasicNumericFormat()
+    numbers.setNumberDecimalPlaces(max(0, 2 - int(np.floor(np.log10(span)))))
+    settings = QgsColorRampLegendNodeSettings()
+    settings.setNumericFormat(numbers)
+    return settings
+
+
+def _marker(colour: str, shape: str, size: float, **more: str) -> Any:
+    properties = {
+        "name": shape,
+        "color": colour,
+        "size": str(size),
+        "outline_color": "white",
+        "outline_width": "0.2",
+    }
+    return QgsMarkerSymbol.createSimple(properties | more)
+
+
+def _set_rules(layer: Any, rules: Mapping[str, tuple[str, Any]]) -> None:
+    root = QgsRuleBasedRenderer.Rule(None)
+    for label, (condition, symbol) in rules.items():
+        root.appendChild(QgsRuleBasedRenderer.Rule(symbol, 0, 0, condition, label))
+    layer.setRenderer(QgsRuleBasedRenderer(root))
+
+
+def _labels(expression: str, size: float) -> Any:
+    halo = QgsTextBufferSettings()
+    halo.setEnabled(True)
+    halo.setSize(0.7)
+    halo.setOpacity(0.85)
+    text = QgsTextFormat()
+    text.setSize(size)
+    text.setColor(QColor(INK))
+    text.setBuffer(halo)
+    labels = QgsPalLayerSettings()
+    labels.fieldName, labels.isExpression = expression, True
+    labels.setFormat(text)
+    return labels
+
+
+def _set_labels(layer: Any, labels: Any) -> None:
+    layer.setLabeling(QgsVectorLayerSimpleLabeling(labels))
+    layer.setLabelsEnabled(True)
+
+
+def _stand_upright(layer: Any) -> None:
+    """So that the elevation profile and the 3D view use the points' own Z."""
+    layer.elevationProperties().setClamping(Qgis.AltitudeClamping.Absolute)

@@ -1,0 +1,61 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ..parameters import Parameters
+from ..tool import Tool
+
+if TYPE_CHECKING:
+    from ..job import Job
+
+
+class Classify(Tool):
+    """Gives each reading its soil behaviour type on one of Robertson's charts, and merges layers.
+
+    Readings that have not been through 'Interpret' are interpreted with its defaults first.
+    """
+
+    ID, TITLE, GROUP, RESULT = "classify", "Classify by chart", "soil", "Soil behaviour type"
+
+    def declare(self, add: Parameters) -> None:
+        add.readings()
+        add.choice(
+            "CHART",
+            "Chart",
+            "ic is the Ic ranges from Qtn (Robertson 2009), and ic_qt the same from Qt. The 1986 "
+            "and 2010 charts need no stresses.",
+            ("ic", "ic_qt", "robertson1986", "robertson1990", "robertson2010", "robertson2016"),
+        )
+        add.number(
+            "MIN_THICKNESS",
+            "Least thickness of an interval (m)",
+            "Thinner ones join a neighbour.",
+            0.3,
+            0,
+        )
+        add.layer_output(
+            "OUTPUT", "Classified readings", "The readings with sbt, sbt_name and off_chart."
+        )
+        add.layer_output(
+            "INTERVALS", "Soil intervals", "A point per layer in each sounding.", optional=True
+        )
+        add.report("The chart with the site's readings on it, and each zone's share.")
+
+    def execute(self, job: Job) -> None:
+        from ...algorithms.interpretation.charts import CHARTS, classify
+        from ...algorithms.intervals import merge_classes
+        from ...algorithms.reports.soil import classification_report
+        from .. import styles
+
+        readings, chart = job.readings(), CHARTS[job.choice("CHART")]
+        soundings = classify(readings.soundings, chart, job.progress)
+        job.write_readings(
+            soundings, readings, styles.classes("Classified readings", "sbt", chart.legend)
+        )
+        if job.outputs.wants("INTERVALS"):
+            intervals = merge_classes(
+                soundings, soundings["sbt"], chart.names, job.number("MIN_THICKNESS"), "sbt"
+            )
+            look = styles.classes("Soil intervals", "sbt", chart.legend)
+            job.outputs.points("INTERVALS", intervals, readings.table.crs, look)
+        job.outputs.report(lambda: classification_report(soundings, chart))

@@ -1,0 +1,50 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ...algorithms.errors import CptError
+from ..parameters import Parameters
+from ..tool import Tool
+
+if TYPE_CHECKING:
+    from ..job import Job
+
+
+class ExtractSurface(Tool):
+    """Copies one band of a ground model's raster, for tools that take no band number."""
+
+    ID, TITLE, GROUP, RESULT = "extractsurface", "Extract a surface", "model", "Surface"
+
+    def declare(self, add: Parameters) -> None:
+        add.raster(
+            "INPUT",
+            "Raster",
+            "Surfaces, thicknesses or any other with named bands.",
+            optional=False,
+        )
+        add.text(
+            "NAME",
+            "Band name or number",
+            "A horizon's or unit's name, or 1 for the first.",
+            optional=False,
+        )
+        add.raster_output("OUTPUT", "Surface", "A raster with that band alone.")
+
+    def execute(self, job: Job) -> None:
+        from .. import styles
+        from ..raster_reader import band_names, band_number, read_band
+
+        if not job.inputs["INPUT"]:
+            raise CptError(self.invalidRasterError(job.parameters, "INPUT"))
+        layer = job.inputs["INPUT"][0]
+        number = band_number(layer, job.text("NAME"))
+        names = [band_names(layer)[number - 1]]
+        values, transform = read_band(layer, number)
+        job.outputs.bands(
+            "OUTPUT",
+            values[None],
+            names,
+            transform,
+            layer.crs,
+            styles.surface(names[0], values[None], names),
+        )

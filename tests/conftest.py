@@ -1,0 +1,21 @@
+import pytest
+from hypothesis import settings
+
+from helpers import SHARED
+
+settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("the public data sets are not at ../shared/data")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def site():
+    from cpt_mapper.algorithms.examplesite.survey import example_site
+
+    return example_site(30, seed=4)

@@ -1,0 +1,50 @@
+"""Small builders that many tests share."""
+
+import csv
+from pathlib import Path
+
+import numpy as np
+
+from cpt_mapper.algorithms.formats.delivery_tables import readings_table
+from cpt_mapper.algorithms.formats.duplicates import resolve_duplicates
+from cpt_mapper.algorithms.formats.files import read_files
+from cpt_mapper.algorithms.formats.joining import join_records
+from cpt_mapper.algorithms.soundings import Soundings
+
+ROOT = Path(__file__).resolve().parent.parent
+SHARED = ROOT.parent / "shared" / "data"
+
+
+def read_delivery(*paths, units=None):
+    delivery = read_files(paths, units)
+    delivery.holes = resolve_duplicates(
+        join_records(delivery.holes, delivery.problems), delivery.problems
+    )
+    return delivery
+
+
+def real_soundings(folder):
+    holes = [
+        hole for hole in read_delivery(SHARED / folder).holes if hole.readings and hole.is_located
+    ]
+    return Soundings.from_readings(*readings_table(holes))
+
+
+def messages(delivery, severity=None):
+    return " ".join(p.message for p in delivery.problems if severity in (None, p.severity))
+
+
+def csv_rows(path):
+    with path.open(encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def csv_numbers(path):
+    return np.genfromtxt(path, delimiter=",", names=True)
+
+
+def one_sounding(depth, **fields):
+    depth = np.asarray(depth, dtype=float)
+    columns = {"hole_id": np.full(len(depth), "A", dtype=object), "depth": depth}
+    columns |= {name: np.broadcast_to(value, depth.shape).copy() for name, value in fields.items()}
+    return Soundings.from_readings(columns, np.zeros((len(depth), 2)))

@@ -1,0 +1,30 @@
+import pytest
+
+from headless import start_qgis
+from layers import run
+
+
+@pytest.fixture(scope="session", autouse=True)
+def qgis():
+    return start_qgis()
+
+
+@pytest.fixture(scope="session")
+def site_folder(qgis, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("site") / "files"
+    run("examplesite", SOUNDINGS=12, SEED=11, OUTPUT=folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def readings(site_folder):
+    return run("import", FOLDER=site_folder, OUTPUT=site_folder.parent / "readings.gpkg")["OUTPUT"]
+
+
+@pytest.fixture(scope="session")
+def model(readings, site_folder):
+    files = {name: site_folder.parent / f"{name}.tif" for name in ("SURFACES", "SD", "THICKNESS")}
+    files |= {
+        name: site_folder.parent / f"{name}.gpkg" for name in ("PICKS", "CONTOURS", "INTERVALS")
+    }
+    return run("groundmodel", INPUT=readings, CELL_SIZE=20, **files)

@@ -42,6 +42,18 @@ LABELS = {
     "sbt": "Soil behaviour zone",
     "sbt_name": "Soil behaviour type",
     "off_chart": "Outside the chart",
+    # Classes and models
+    "z_strat": "Stratigraphic height (m)",
+    "cluster": "Class",
+    "cluster_name": "Class name",
+    "grade": "Grade",
+    "grade_name": "Grade name",
+    "predicted": "Prediction",
+    "probability": "Probability",
+    "uncertainty": "Uncertainty (0 to 1)",
+    "outside": "Outside the training data",
+    "measured": "Length measured (m)",
+    "coverage": "Share of the range measured",
     # Locations, intervals and problems
     "final_depth": "Final depth (m)",
     "readings": "Readings",
@@ -89,8 +101,20 @@ LABELS = {
     "major": "Index contour",
 }
 # These are written as integers, though they travel as floats where some are missing.
-WHOLE_NUMBER_FIELDS = {"sbt", "unit", "horizon", "readings", "line", "off_chart", "band"}
+WHOLE_NUMBER_FIELDS = {
+    "sbt",
+    "unit",
+    "horizon",
+    "readings",
+    "line",
+    "off_chart",
+    "band",
+    "cluster",
+    "grade",
+    "outside",
+}
 TEXT_FIELDS = {
+    *("cluster_name", "grade_name", "predicted"),
     *("hole_id", "datum", "zero_reference", "sbt_name", "source", "retest_of", "label"),
     *("lithology", "formation", "description", "severity", "message", "name", "status", "review"),
 }

@@ -1,5 +1,6 @@
 """One set of colours for maps, charts and reports."""
 
+import re
 from collections.abc import Sequence
 from colorsys import hls_to_rgb, rgb_to_hls
 
@@ -18,6 +19,8 @@ SOIL_COLOURS = {
     "stiff sand": "#a89f91",
     "stiff clay": "#5d5a73",
 }
+# Okabe and Ito's set, for classes that are no soils
+DISTINCT_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442")
 UNKNOWN_COLOUR = "#b8b8b8"
 INK = "#26323d"
 ACCENT = "#c8502d"
@@ -37,6 +40,10 @@ _SOIL_BY_IC = (
     (3.6, "clay"),
     (float("inf"), "organic"),
 )
+
+
+def valid_colour(text: str) -> str:
+    return text if re.fullmatch("#[0-9a-f]{6}", text) else UNKNOWN_COLOUR
 
 
 def soil_of(ic: float) -> str:

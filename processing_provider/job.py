@@ -12,8 +12,10 @@ import numpy as np
 from qgis.core import QgsFeatureRequest, QgsGeometry
 
 from ..algorithms.errors import CptError, some_of
+from ..algorithms.fields import standard_name
 from ..algorithms.grid import Bounds, MapRequest
 from ..algorithms.progress import Progress
+from ..algorithms.rows import Rows
 from ..algorithms.soundings import Soundings
 from ..algorithms.table import Array
 from .about import version
@@ -22,7 +24,7 @@ from .input_layers import InputLayer
 from .layer_reader import PointTable, read_points
 from .outputs import Outputs
 from .presentation import Look
-from .raster_reader import raster_sampler, touched_cells
+from .raster_reader import band_number, raster_sampler, touched_cells
 
 if TYPE_CHECKING:
     from .tool import Tool
@@ -101,6 +103,9 @@ class Job:
     def optional_number(self, name: str) -> float | None:
         return self.number(name) if self.is_set(name) else None
 
+    def number_or(self, name: str, default: float) -> float:
+        return self.number(name) if self.is_set(name) else default
+
     def integer(self, name: str) -> int:
         return int(self.tool.parameterAsInt(self.parameters, name, self.context))
 
@@ -125,7 +130,11 @@ class Job:
         )
 
     def fields(self, name: str) -> list[str]:
-        return list(self.tool.parameterAsStrings(self.parameters, name, self.context))
+        chosen = self.tool.parameterAsStrings(self.parameters, name, self.context)
+        return [standard_name(field) for field in chosen if field]
+
+    def field(self, name: str) -> str:
+        return standard_name(self.text(name))
 
     def crs(self, name: str) -> Any:
         return self.tool.parameterAsCrs(self.parameters, name, self.context)
@@ -158,6 +167,13 @@ class Job:
         table = self.points("INPUT", wanted)
         return Readings(Soundings.from_readings(table.columns, table.xy, self.progress), table)
 
+    def rows(self) -> tuple[Rows, PointTable]:
+        table = self.points("INPUT")
+        return Rows.of(table.columns, table.xy, self.progress), table
+
+    def write_rows(self, rows: Rows, source: PointTable, look: Look) -> None:
+        self.outputs.points("OUTPUT", (rows.columns, rows.xy), source.crs, look, source.fields)
+
     def in_metres(self, readings: Readings) -> tuple[Soundings, Frame]:
         soundings, crs = readings.soundings, readings.table.crs
         frame = self.frame(soundings.xy, crs)
@@ -171,14 +187,13 @@ class Job:
     def frame(self, xy: Array, crs: Any) -> Frame:
         return Frame.around(xy, crs, self.context.transformContext(), self.progress)
 
-    def raster(self, name: str, frame: Frame) -> Callable[[Array], Array] | None:
+    def raster(self, name: str, frame: Frame, band: str = "") -> Callable[[Array], Array] | None:
         if self.is_set(name) and not self.inputs[name]:
             raise CptError(self.tool.invalidRasterError(self.parameters, name))
-        return (
-            raster_sampler(self.inputs[name][0], frame, self.progress)
-            if self.inputs[name]
-            else None
-        )
+        if not self.inputs[name]:
+            return None
+        layer = self.inputs[name][0]
+        return raster_sampler(layer, frame, self.progress, band_number(layer, band or "1"))
 
     def shapes(self, name: str, frame: Frame) -> list[QgsGeometry]:
         """In the frame's CRS."""

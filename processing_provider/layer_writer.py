@@ -30,6 +30,8 @@ from ..algorithms.progress import Progress
 from ..algorithms.table import Array, Columns, as_text
 
 _BATCH = 10_000
+# An index is built in memory, and does little for millions of stacked readings.
+_MOST_INDEXED = 1_000_000
 _FORMULA = re.compile(r"[=@\t\r]|[-+](?![\d.]*$)")
 _WHOLE_TYPES = (QMetaType.Type.Int, QMetaType.Type.LongLong, QMetaType.Type.UInt)
 
@@ -90,6 +92,8 @@ class Features:
         options = QgsVectorFileWriter.SaveVectorOptions()
         options.driverName = QgsVectorFileWriter.driverForExtension(path.suffix)
         options.fileEncoding, options.layerName = "UTF-8", path.stem
+        if options.driverName == "GPKG" and self.count > _MOST_INDEXED:
+            options.layerOptions = ["SPATIAL_INDEX=NO"]
         as_csv = options.driverName == "CSV"
         if as_csv:
             is_point = self.wkb_type in (Qgis.WkbType.Point, Qgis.WkbType.PointZ)

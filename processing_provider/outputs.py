@@ -27,6 +27,7 @@ from qgis.PyQt import sip
 from ..algorithms.errors import CptError
 from ..algorithms.fields import LABELS, standard_name
 from ..algorithms.grid import Raster
+from ..algorithms.model_files import save_model
 from ..algorithms.progress import Progress
 from ..algorithms.reports.html import Report
 from ..algorithms.table import Array, Columns
@@ -77,6 +78,11 @@ class Outputs:
         folder = self._paths[name]
         if folder and folder.is_dir() and any(folder.iterdir()):
             raise CptError(f"The folder {folder} is not empty. Choose a new one.")
+
+    def drop(self, name: str) -> None:
+        """For an output that was asked for but does not apply to this input."""
+        self._unload({self._results.pop(name, None)})
+        self._paths.pop(name, None)
 
     def score(self, name: str, value: float) -> None:
         self._results[name] = value
@@ -141,6 +147,9 @@ class Outputs:
 
         self.file("REPORT", write, size=150_000)
 
+    def model(self, kind: str, content: Mapping[str, Any]) -> None:
+        self.file("MODEL", lambda path, _: save_model(path, kind, content, self._job.provenance))
+
     def file(self, name: str, write: Callable[[Path, Progress], None], size: float = 1000) -> None:
         if path := self._paths.get(name):
             self._add(name, size, partial(write, self._staging.path_for(path)))
@@ -164,12 +173,13 @@ class Outputs:
             if layer := QgsProcessingUtils.mapLayerFromString(layer_id, context):
                 layer.dataProvider().truncate()
         if has_failed:
-            pending = context.layersToLoadOnCompletion()
-            ours = {*self._results.values(), *map(str, self._paths.values())}
-            if pending.keys() & ours:
-                context.setLayersToLoadOnCompletion(
-                    {k: v for k, v in pending.items() if k not in ours}
-                )
+            self._unload(set(self._results.values()))
+
+    def _unload(self, destinations: set[Any]) -> None:
+        pending = self._job.context.layersToLoadOnCompletion()
+        if pending.keys() & destinations:
+            kept = {key: details for key, details in pending.items() if key not in destinations}
+            self._job.context.setLayersToLoadOnCompletion(kept)
 
     def _add(self, name: str, size: float, action: Callable[[Progress], None]) -> None:
         if self.wants(name):

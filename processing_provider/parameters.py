@@ -14,6 +14,7 @@ from qgis.core import (
     QgsProcessingParameterFeatureSink,
     QgsProcessingParameterFeatureSource,
     QgsProcessingParameterField,
+    QgsProcessingParameterFile,
     QgsProcessingParameterFileDestination,
     QgsProcessingParameterNumber,
     QgsProcessingParameterRasterDestination,
@@ -24,6 +25,7 @@ from qgis.core import (
 POINTS = Qgis.ProcessingSourceType.VectorPoint
 LINES = Qgis.ProcessingSourceType.VectorLine
 POLYGONS = Qgis.ProcessingSourceType.VectorPolygon
+_MODEL_FILES = "Model files (*.json)"
 TABLE = Qgis.ProcessingSourceType.Vector
 
 
@@ -179,6 +181,24 @@ class Parameters:
 
     def report(self, hint: str) -> None:
         self.file_output("REPORT", "Report", hint, "HTML files (*.html)")
+
+    def model_output(self, hint: str) -> None:
+        self.file_output("MODEL", "Model", hint, _MODEL_FILES)
+
+    def model(self, name: str, title: str, hint: str, optional: bool = False) -> None:
+        self.other(
+            QgsProcessingParameterFile(name, title, optional=optional, fileFilter=_MODEL_FILES),
+            hint,
+        )
+
+    def least_thickness(self) -> None:
+        self.number(
+            "MIN_THICKNESS",
+            "Least thickness of an interval (m)",
+            "Thinner ones join a neighbour.",
+            0.3,
+            0,
+        )
 
     def score(self, name: str, title: str) -> None:
         self._tool.addOutput(QgsProcessingOutputNumber(name, title))

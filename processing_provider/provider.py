@@ -4,15 +4,21 @@ from qgis.core import QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from .about import icon, version
+from .tools.apply_model import ApplyModel
 from .tools.classify import Classify
+from .tools.cluster import Cluster
 from .tools.example_site import ExampleSite
 from .tools.extract_surface import ExtractSurface
 from .tools.find_units import FindUnits
 from .tools.from_layer import FromLayer
+from .tools.grade_samples import GradeSamples
 from .tools.ground_model import GroundModel
 from .tools.import_files import ImportFiles
 from .tools.interpret import Interpret
 from .tools.krige import Krige
+from .tools.pick_horizon import PickHorizon
+from .tools.slice_readings import SliceReadings
+from .tools.strat_depth import StratDepth
 from .tools.surfaces import Surfaces
 
 TOOLS = (
@@ -21,10 +27,16 @@ TOOLS = (
     ExampleSite,
     Interpret,
     Classify,
+    Cluster,
+    StratDepth,
+    GradeSamples,
+    ApplyModel,
     GroundModel,
     FindUnits,
+    PickHorizon,
     Surfaces,
     ExtractSurface,
+    SliceReadings,
     Krige,
 )
 

@@ -1,6 +1,7 @@
 """The looks of the outputs."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -13,12 +14,14 @@ from qgis.core import (
     QgsFillSymbol,
     QgsGradientColorRamp,
     QgsGradientStop,
+    QgsGraduatedSymbolRenderer,
     QgsLineSymbol,
     QgsMarkerSymbol,
     QgsPalLayerSettings,
     QgsProperty,
     QgsRasterShader,
     QgsRendererCategory,
+    QgsRendererRange,
     QgsRuleBasedRenderer,
     QgsSingleBandPseudoColorRenderer,
     QgsSingleSymbolRenderer,
@@ -29,6 +32,8 @@ from qgis.core import (
 )
 from qgis.PyQt.QtGui import QColor
 
+from ..algorithms.contours import band_edges
+from ..algorithms.grid import round_up
 from ..algorithms.palette import ACCENT, INK, UNKNOWN_COLOUR, ramp_colours
 from ..algorithms.table import Array
 from .presentation import Look
@@ -76,7 +81,26 @@ def classes(
     return Look(title, style, rank=4, is_visible=is_visible)
 
 
-def picks() -> Look:
+def graded_points(title: str, field: str, values: Array) -> Look:
+    edges = band_edges(
+        values, round_up(max(float(np.nanmax(values) - np.nanmin(values)), 1e-9) / 6)
+    ).tolist()
+
+    def style(layer: Any, _: int) -> None:
+        ranges = [
+            QgsRendererRange(
+                low, high, _marker(colour, "circle", 3.2, outline_color=INK), f"{low:g} to {high:g}"
+            )
+            for (low, high), colour in zip(
+                pairwise(edges), ramp_colours("level", len(edges) - 1), strict=True
+            )
+        ]
+        layer.setRenderer(QgsGraduatedSymbolRenderer(field, ranges))
+
+    return Look(title, style)
+
+
+def picks(is_visible: bool = False) -> Look:
     def style(layer: Any, _: int) -> None:
         is_plain = '"review" IS NULL AND "source" = \'auto\''
         rules = {
@@ -98,7 +122,7 @@ def picks() -> Look:
         _set_rules(layer, rules)
         _stand_upright(layer)
 
-    return Look("Picks", style, rank=1, is_visible=False)
+    return Look("Picks", style, rank=1, is_visible=is_visible)
 
 
 def contours(parts: Sequence[str]) -> Look:

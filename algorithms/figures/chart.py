@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patheffects import withStroke
-from scipy.ndimage import distance_transform_edt
+from scipy.ndimage import distance_transform_edt, gaussian_filter
 
 from ..fields import label_of
 from ..interpretation.charts import Axis, Chart
@@ -41,9 +41,10 @@ def draw_chart(ax: Any, chart: Chart, is_coloured: bool = True) -> None:
         inside = zones == zone
         if not inside.any():
             continue
+        smooth = gaussian_filter(inside.astype(float), 1.5)
         if is_coloured:
-            ax.contourf(x, y, inside, [0.5, 1.5], cmap=ListedColormap([colour]), alpha=0.75)
-        ax.contour(x, y, inside, [0.5], colors="white" if is_coloured else INK, linewidths=0.8)
+            ax.contourf(x, y, smooth, [0.5, 1.5], cmap=ListedColormap([colour]), alpha=0.75)
+        ax.contour(x, y, smooth, [0.5], colors="white" if is_coloured else INK, linewidths=0.8)
         row, column = np.unravel_index(
             distance_transform_edt(np.pad(inside, 1))[1:-1, 1:-1].argmax(), inside.shape
         )

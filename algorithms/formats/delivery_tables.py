@@ -78,14 +78,17 @@ def logs_table(holes: Sequence[Hole]) -> Located:
 
 def samples_table(holes: Sequence[Hole]) -> Located:
     counts = [len(hole.samples) for hole in holes]
-    samples = [s for hole in holes for s in sorted(hole.samples, key=lambda s: s["depth"])]
+    specimens = [(h, s) for h in holes for s in sorted(h.samples, key=lambda s: s["depth"])]
 
     def values(name: str) -> Array:
-        return np.array([sample.get(name, math.nan) for sample in samples], dtype=float)
+        return np.array([sample.get(name, math.nan) for _, sample in specimens], dtype=float)
 
     columns = {"hole_id": np.repeat(_facts(holes, "hole_id"), counts), "depth": values("depth")}
     columns["elevation"] = _level(np.repeat(_facts(holes, "ground_level"), counts), values("depth"))
     columns |= {name: values(name) for name in SAMPLE_PROPERTIES}
+    columns["lithology"] = text_array(
+        [s.get("lithology") or _lithology_at(hole, s["depth"]) for hole, s in specimens]
+    )
     plastic_range = columns["liquid_limit"] - columns["plastic_limit"]
     columns["plasticity_index"] = filled(columns["plasticity_index"], plastic_range)
     columns["liquidity_index"] = (columns["moisture"] - columns["plastic_limit"]) / np.where(
@@ -115,6 +118,11 @@ def _positions(holes: Sequence[Hole], counts: list[int]) -> Array:
 
 def _level(ground: Array, depth: Array) -> Array:
     return np.asarray(np.round(ground - depth, 6))
+
+
+def _lithology_at(hole: Hole, depth: float) -> str | None:
+    layers = (layer for layer in hole.log if layer.top_depth <= depth < layer.base_depth)
+    return next((layer.lithology or None for layer in layers), None)
 
 
 def _final_depth(hole: Hole) -> float:

@@ -132,7 +132,10 @@ def absorb(hole: Hole, record: Hole) -> None:
         agreeing = (
             other
             for other in earlier[sample["depth"]]
-            if all(math.isclose(other[k], sample[k], rel_tol=0.02) for k in other.keys() & sample)
+            if all(
+                math.isclose(other[k], sample[k], rel_tol=0.02)
+                for k in other.keys() & sample.keys() - {"lithology"}
+            )
         )
         if same := next(agreeing, None):
             same.update(sample | same)

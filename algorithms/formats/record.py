@@ -6,7 +6,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from charset_normalizer import from_bytes
 
@@ -56,7 +56,8 @@ class Hole:
     # depth and qc, and whichever of fs, u2 and area_ratio the file has for each reading
     readings: Columns = field(default_factory=dict)
     log: list[LogLayer] = field(default_factory=list)
-    samples: list[dict[str, float]] = field(default_factory=list)
+    # Each has a depth, its measured properties, and perhaps a lithology
+    samples: list[dict[str, Any]] = field(default_factory=list)
 
     @property
     def is_located(self) -> bool:

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -238,17 +239,24 @@ def _log_layers(sheet: Sheet) -> list[LogLayer | None]:
     return layers
 
 
-def _samples(sheet: Sheet) -> list[dict[str, float] | None]:
+def _samples(sheet: Sheet) -> list[dict[str, Any] | None]:
     depth = np.full(len(sheet.rows), np.nan)
     for name in ("depth", "top_depth"):
         if name in sheet:
             depth = filled(depth, _metres(sheet, name))
     properties = {name: _property(sheet, name) for name in SAMPLE_PROPERTIES if name in sheet}
-    samples: list[dict[str, float] | None] = []
-    for row, sample_depth in enumerate(depth.tolist()):
-        found = {name: float(values[row]) for name, values in properties.items()}
-        found = {name: value for name, value in found.items() if math.isfinite(value)}
-        samples.append({"depth": sample_depth} | found if found and sample_depth >= 0 else None)
+    samples: list[dict[str, Any] | None] = []
+    undepthed = []
+    for row, lithology in enumerate(sheet.texts("lithology")):
+        found: dict[str, Any] = {
+            n: float(v[row]) for n, v in properties.items() if math.isfinite(v[row])
+        }
+        if found and not depth[row] >= 0:
+            undepthed.append(sheet.lines[row])
+        elif found:
+            found |= {"depth": float(depth[row])} | ({"lithology": lithology} if lithology else {})
+        samples.append(found if "depth" in found else None)
+    sheet.source.report_lines("warning", "Left out a sample with no depth.", undepthed)
     return samples
 
 

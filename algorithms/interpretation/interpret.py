@@ -18,6 +18,10 @@ DEFAULT_AREA_RATIO = 0.8
 DEFAULT_UNIT_WEIGHT = 18.0
 _LONGEST_STEP = 1.0
 _BLOCK = 16_384
+INTERPRETED_FIELDS = {
+    *("qt", "rf", "unit_weight", "sigma_v", "u0", "sigma_eff", "qn", "bq", "qt_norm", "qtn", "n"),
+    *("fr", "ic", "ic_qt", "isbt", "ib", "cd", "k"),
+}
 _NEEDED_DOWNSTREAM = {"qt", "rf", "qt_norm", "qtn", "fr", "ic", "sigma_v", "sigma_eff"}
 
 

@@ -22,7 +22,8 @@ h1 { margin-bottom: .2em } h2 { margin-top: 1.8em; border-bottom: 1px solid #d5d
 table { border-collapse: collapse; margin: 1em 0; font-size: 14px }
 th, td { padding: .3em .7em; border-bottom: 1px solid #e3e7ea; text-align: left }
 th { vertical-align: bottom; border-color: #26323d }
-td { vertical-align: top } .number { text-align: right; white-space: nowrap }
+td { vertical-align: top } .number { text-align: right }
+td.number, td:has(.swatch) { white-space: nowrap }
 .swatch { display: inline-block; width: 1em; height: 1em; margin: 0 .5em -.15em 0 }
 figure { margin: 1.2em 0; break-inside: avoid } img { max-width: 100% }
 figcaption, footer { color: #5b6873; font-size: 13px }

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..errors import CptError, counted, some_of
+from ..interpretation.description import SoilSummary, summarise_soils
 from ..interpretation.interpret import interpreted
 from ..intervals import interval_table
 from ..palette import soil_shades
@@ -16,7 +17,7 @@ from ..progress import Progress
 from ..soundings import Soundings
 from ..table import Array, Columns, filled, text_array
 from .manual import guidance_from, honour, index_among, match_horizons, with_levels
-from .naming import UnitSummary, lasting_names, name_units, summarise_units
+from .naming import lasting_names, name_units
 from .picks import NOT_REACHED, PREDRILLED, Picks, horizon_name
 from .profiles import BIN, Profiles
 from .refinement import make_picks, soil_range
@@ -36,7 +37,7 @@ class Units:
     soundings: Soundings
     picks: Picks
     names: list[str]
-    summaries: list[UnitSummary]
+    summaries: list[SoilSummary]
 
     @property
     def legend(self) -> dict[int, tuple[str, str]]:
@@ -99,7 +100,7 @@ def find_units(
         if earlier:
             earlier = with_levels(earlier, soundings.ids, soundings.xy, soundings.ground_level)
             names = name_units(
-                summarise_units(soundings, _reading_units(soundings, edges), len(edges) + 1)
+                summarise_soils(soundings, _reading_units(soundings, edges), len(edges) + 1)
             )
             expected = Lattice(profiles, edges).expected
             matched = match_horizons(
@@ -111,7 +112,7 @@ def find_units(
         progress.update(0.9)
         picks = make_picks(soundings, profiles, Lattice(profiles, edges, guidance), edges, lasting)
 
-    summaries = summarise_units(soundings, _reading_units(soundings, edges), len(edges) + 1)
+    summaries = summarise_soils(soundings, _reading_units(soundings, edges), len(edges) + 1)
     names, horizons = lasting_names(summaries, lasting, unit_names, progress)
     picks = replace(picks, names=horizons)
     if earlier:

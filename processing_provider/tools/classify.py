@@ -26,13 +26,7 @@ class Classify(Tool):
             "and 2010 charts need no stresses.",
             ("ic", "ic_qt", "robertson1986", "robertson1990", "robertson2010", "robertson2016"),
         )
-        add.number(
-            "MIN_THICKNESS",
-            "Least thickness of an interval (m)",
-            "Thinner ones join a neighbour.",
-            0.3,
-            0,
-        )
+        add.least_thickness()
         add.layer_output(
             "OUTPUT", "Classified readings", "The readings with sbt, sbt_name and off_chart."
         )
@@ -43,19 +37,14 @@ class Classify(Tool):
 
     def execute(self, job: Job) -> None:
         from ...algorithms.interpretation.charts import CHARTS, classify
-        from ...algorithms.intervals import merge_classes
         from ...algorithms.reports.soil import classification_report
         from .. import styles
+        from ..class_layers import write_intervals
 
         readings, chart = job.readings(), CHARTS[job.choice("CHART")]
         soundings = classify(readings.soundings, chart, job.progress)
         job.write_readings(
             soundings, readings, styles.classes("Classified readings", "sbt", chart.legend)
         )
-        if job.outputs.wants("INTERVALS"):
-            intervals = merge_classes(
-                soundings, soundings["sbt"], chart.names, job.number("MIN_THICKNESS"), "sbt"
-            )
-            look = styles.classes("Soil intervals", "sbt", chart.legend)
-            job.outputs.points("INTERVALS", intervals, readings.table.crs, look)
+        write_intervals(job, soundings, "sbt", chart.names, chart.legend, readings.table.crs)
         job.outputs.report(lambda: classification_report(soundings, chart))

@@ -5,15 +5,19 @@ It leaves a record of what happened, and screenshots, in the folder CPT_DESKTOP_
 
 import json
 import os
+import sys
 import threading
 import traceback
 from pathlib import Path
 
 import processing
-from qgis.core import QgsApplication, QgsProcessing, QgsProject
+from qgis.core import QgsApplication, QgsProject
 from qgis.PyQt.QtCore import Qt, QTimer
 from qgis.PyQt.QtWidgets import QDockWidget, QTextEdit
 from qgis.utils import iface, loadPlugin, plugins, startPlugin, unloadPlugin
+
+sys.path.append(str(Path(os.environ["QGIS_PLUGINPATH"]) / "cpt_mapper/tests/tools"))
+from layers import ROCK_FIELDS, TEMPORARY, rock_samples
 
 FOLDER = Path(os.environ["CPT_DESKTOP_FOLDER"])
 DATA = os.environ.get("CPT_DESKTOP_DATA")
@@ -28,9 +32,8 @@ def watch_threads():
     enter = Job.__enter__
 
     def noting(job):
-        record["runs"][-1]["in_background"] = (
-            threading.current_thread() is not threading.main_thread()
-        )
+        is_background = threading.current_thread() is not threading.main_thread()
+        record["runs"][-1].setdefault("in_background", is_background)
         return enter(job)
 
     Job.__enter__ = noting
@@ -107,7 +110,7 @@ def session():
     watch_threads()
     site = yield from twice(
         "cpt:examplesite",
-        {"SOUNDINGS": 60 if DATA == "" else 24, "OUTPUT": QgsProcessing.TEMPORARY_OUTPUT},
+        {"SOUNDINGS": 60 if DATA == "" else 12, "OUTPUT": TEMPORARY},
     )
     files = {"FOLDER": DATA or site["OUTPUT"]}
     readings = (yield from run_dialog("cpt:import", files))["OUTPUT"]
@@ -123,7 +126,22 @@ def session():
 
     yield from run_dialog("cpt:import", files)
     yield from run_dialog("cpt:groundmodel", {"INPUT": readings, "MANUAL_PICKS": model["PICKS"]})
+    # The other tools get a small site, to keep the test short.
+    readings = processing.run("cpt:import", {"FOLDER": site["OUTPUT"], "OUTPUT": "memory:"})[
+        "OUTPUT"
+    ]
+    readings = project.addMapLayer(readings).id()
+    model = processing.runAndLoadResults(
+        "cpt:groundmodel", {"INPUT": readings, "SURFACES": TEMPORARY, "PICKS": TEMPORARY}
+    )
+    samples = project.addMapLayer(rock_samples()[0])
+    classes = yield from twice("cpt:cluster", {"INPUT": readings})
     for tool, parameters in {
+        "cpt:stratdepth": {"INPUT": readings, "REFERENCE": model["SURFACES"]},
+        "cpt:gradesamples": {"INPUT": samples.id(), "FIELDS": ROCK_FIELDS},
+        "cpt:applymodel": {"INPUT": readings, "MODEL": classes["MODEL"]},
+        "cpt:pickhorizon": {"INPUT": readings},
+        "cpt:slice": {"INPUT": readings, "BASE_DEPTH": 8},
         "cpt:fromlayer": {"INPUT": readings},
         "cpt:interpret": {"INPUT": readings, "CORRELATIONS": ["su", "phi"]},
         "cpt:classify": {"INPUT": readings},

@@ -28,3 +28,13 @@ def model(readings, site_folder):
         name: site_folder.parent / f"{name}.gpkg" for name in ("PICKS", "CONTOURS", "INTERVALS")
     }
     return run("groundmodel", INPUT=readings, CELL_SIZE=20, **files)
+
+
+@pytest.fixture(scope="session")
+def classes(readings, site_folder):
+    return run(
+        "cluster",
+        INPUT=readings,
+        MODEL=site_folder.parent / "classes.json",
+        OUTPUT=site_folder.parent / "classes.gpkg",
+    )

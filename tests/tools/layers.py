@@ -125,3 +125,28 @@ def write_raster(path, values, west, north, cell, crs="EPSG:28992"):
     dataset.GetRasterBand(1).WriteArray(np.nan_to_num(values, nan=3.4e38))
     dataset.Close()
     return str(path)
+
+
+ROCK_FIELDS = ["ucs", "point_load", "bulk_density", "moisture"]
+
+
+def rock_samples(count=150):
+    """Samples of three qualities, the weakest on top, and each one's true grade."""
+    rng = np.random.default_rng(0)
+    xy = np.repeat(rng.uniform(0, 200, (count // 10, 2)), 10, axis=0) + np.array([155_000, 463_000])
+    depth = np.tile(np.arange(10) * 3.0 + 1, count // 10)
+    grade = 3 - (depth // 10).astype(int)
+    ucs = np.array([90, 40, 8])[grade - 1] * np.exp(rng.normal(0, 0.1, count))
+    density = np.array([2.7, 2.1, 2.4])[grade - 1] + rng.normal(0, 0.04, count)
+    fields = {
+        "ucs": ucs,
+        "point_load": ucs / 20 * np.exp(rng.normal(0, 0.1, count)),
+        "bulk_density": density,
+        "moisture": 30 - 10 * density + rng.normal(0, 0.3, count),
+    }
+    fields["point_load"] = [
+        None if i % 7 == 0 else value for i, value in enumerate(fields["point_load"].tolist())
+    ]
+    return point_layer(
+        xy, hole_id=[f"BH{i // 10}" for i in range(count)], depth=depth, elevation=-depth, **fields
+    ), grade

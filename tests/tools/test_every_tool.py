@@ -16,14 +16,17 @@ from qgis.core import (
 
 from cpt_mapper.processing_provider.provider import TOOLS
 
-from layers import TEMPORARY, Log, opened, run
+from layers import ROCK_FIELDS, TEMPORARY, Log, opened, rock_samples, run
 
 EXTENSIONS = {"sink": ".gpkg", "rasterDestination": ".tif", "folderDestination": ""}
 
 
 @pytest.fixture
-def inputs(site_folder, readings, model):
+def inputs(site_folder, readings, model, classes):
     return {
+        "stratdepth": {"INPUT": readings, "REFERENCE": model["SURFACES"]},
+        "gradesamples": {"INPUT": rock_samples()[0], "FIELDS": ROCK_FIELDS},
+        "applymodel": {"INPUT": readings, "MODEL": classes["MODEL"]},
         "import": {"FOLDER": site_folder},
         "examplesite": {"SOUNDINGS": 3},
         "surfaces": {"INPUT": model["PICKS"]},

@@ -1,0 +1,1 @@
+"""Site-specific classes: mixtures, x-means, k-means and graded samples."""

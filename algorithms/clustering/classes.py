@@ -1,0 +1,229 @@
+"""Site-specific classes: from rows to a model whose classes are ordered and named."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..errors import CptError, counted, some_of
+from ..interpretation.description import SoilSummary, summarise_soils
+from ..interpretation.interpret import interpreted
+from ..palette import ramp_colours, soil_shades
+from ..progress import Progress
+from ..rows import Rows
+from ..scaling import Scaling, field_values
+from ..table import Array, group_means, run_starts
+from .centres import KMeansCurve, as_mixture, k_means_curve, x_means
+from .mixture import Mixture, parameter_count
+from .mixture_search import FittedMixture, fit_mixtures
+from .model import ClusterModel
+
+# The four sets of Rogiers et al. (2017), whose Ic is that from Qt.
+PRESETS = {
+    "qt_fr": ("qt_norm", "fr"),
+    "qt_fr_zstrat": ("qt_norm", "fr", "z_strat"),
+    "ic": ("ic_qt",),
+    "ic_zstrat": ("ic_qt", "z_strat"),
+}
+PRESET_LOGS = ("qt_norm", "fr")
+MOST_FIELDS = 20
+# A sounding gives about one independent value in this many metres.
+_INDEPENDENT_LENGTH = 1.0
+# What a class must add to the mean log-likelihood. Real soils are not Gaussian, so with enough
+# rows any test of significance asks for more classes without end.
+_LEAST_GAIN = 0.025
+
+
+@dataclass(frozen=True)
+class ClusterOptions:
+    fields: Sequence[str] = PRESETS["qt_fr"]
+    logs: Sequence[str] = PRESET_LOGS
+    method: str = "mixture"
+    least: int = 2
+    most: int = 12
+    families: Sequence[str] = ("full",)
+    criterion: str = "usable"
+    is_uniform: bool = False
+    seed: int = 1
+
+
+@dataclass(frozen=True)
+class MixtureScore:
+    fit: FittedMixture
+    bic: float
+    usable: float
+
+
+@dataclass(frozen=True)
+class Clustering:
+    """`rows` have their class. The curves are those that chose the count, where there were any."""
+
+    model: ClusterModel
+    rows: Rows
+    method: str
+    log_likelihood: float
+    summaries: list[SoilSummary]
+    scores: list[MixtureScore]
+    curve: KMeansCurve | None
+
+
+def cluster(rows: Rows, options: ClusterOptions, progress: Progress | None = None) -> Clustering:
+    progress = progress or Progress()
+    rows = rows.having([*options.fields, *["z_strat"] * options.is_uniform], progress)
+    scaling, training = _training_rows(rows, options, progress)
+    values = scaling(rows.columns)
+    fitted = values[training]
+    counts = _counts(fitted, options, progress)
+    scores, curve, part = [], None, progress.part(0, 0.9)
+    if options.method == "mixture":
+        scores = _score_mixtures(fitted, counts, _independent_rows(rows, training), options, part)
+        best = max(
+            scores, key=lambda score: score.bic if options.criterion == "bic" else score.usable
+        )
+        mixture, method = best.fit.mixture, f"a Gaussian mixture with {best.fit.family} covariances"
+    elif options.method == "xmeans":
+        mixture, method = as_mixture(fitted, x_means(fitted, counts, options.seed, part)), "x-means"
+    else:
+        # The elbow is measured from one class, so that it can be at two.
+        curve = k_means_curve(fitted, range(1, counts.stop), options.seed, part)
+        mixture, method = as_mixture(fitted, curve.centres[curve.best(counts[0]) - 1]), "k-means"
+
+    usable = np.isfinite(values.sum(axis=1)) & rows.is_soil
+    chances, likelihood = mixture.classify(values[usable])
+    labels = np.full(len(rows), -1)
+    labels[usable] = chances.argmax(axis=0)
+    model, summaries = _named(rows, scaling, mixture, labels)
+    progress.note(f"Found {len(model.names)} classes by {method}.")
+    if len(counts) > 1 and len(model.names) == options.most:
+        progress.warn("That is MAX_CLASSES: the criterion may ask for more.")
+    found = model.predict(rows, progress)
+    columns = {"cluster": found["predicted"], "cluster_name": found["label"]}
+    labelled = rows.with_columns(
+        columns | {name: found[name] for name in ("probability", "uncertainty")}
+    )
+    return Clustering(model, labelled, method, float(likelihood.mean()), summaries, scores, curve)
+
+
+def _training_rows(
+    rows: Rows, options: ClusterOptions, progress: Progress
+) -> tuple[Scaling, Array]:
+    if not 0 < len(options.fields) <= MOST_FIELDS:
+        raise CptError(f"Choose from 1 to {MOST_FIELDS} fields.")
+    values = field_values(rows.columns, options.fields, options.logs)
+    training = np.flatnonzero(np.isfinite(values.sum(axis=1)) & rows.is_measured)
+    if not len(training):
+        empty = [
+            name
+            for name, column in zip(options.fields, values.T, strict=True)
+            if np.isnan(column).all()
+        ]
+        raise CptError(
+            f"No measured row has a value for {some_of(empty or options.fields)}. Choose other "
+            "FIELDS."
+        )
+    if len(training) < len(rows):
+        left_out = counted(len(rows) - len(training), "row")
+        progress.note(f"Not fitted: {left_out} with a missing value, pre-drilled or synthetic.")
+    varies = np.ptp(values[training], axis=0) > 0
+    constant = [name for name, varying in zip(options.fields, varies, strict=True) if not varying]
+    if not varies.any():
+        raise CptError(f"There is nothing to cluster: {some_of(constant)} has one value only.")
+    if constant:
+        progress.warn(f"Left out {some_of(constant)}, which has one value only.")
+    fields = [name for name in options.fields if name not in constant]
+    scaling = Scaling.fit(values[training][:, varies], fields, options.logs)
+    if options.is_uniform:
+        training = _uniform_sample(training, rows.columns["z_strat"], options.seed)
+        progress.note(f"Fitted on {len(training):,} rows, drawn evenly over stratigraphic depth.")
+    return scaling, training
+
+
+def _uniform_sample(rows: Array, z_strat: Array, seed: int) -> Array:
+    """As many rows from each metre as three metres in four have."""
+    rows = np.random.default_rng(seed).permutation(rows[np.isfinite(z_strat[rows])])
+    if not len(rows):
+        raise CptError("No row has a z_strat to sample by.")
+    rows = rows[np.argsort(np.floor(z_strat[rows]), kind="stable")]
+    starts = run_starts(np.floor(z_strat[rows]))
+    sizes = np.diff(starts, append=len(rows))
+    return np.sort(rows[np.arange(len(rows)) - np.repeat(starts, sizes) < np.quantile(sizes, 0.25)])
+
+
+def _counts(values: Array, options: ClusterOptions, progress: Progress) -> range:
+    if options.least > options.most:
+        raise CptError("MIN_CLASSES is larger than MAX_CLASSES.")
+    distinct = len(np.unique(values[:1000], axis=0))
+    if distinct < options.most:
+        distinct = len(np.unique(values, axis=0))
+    if distinct < options.least:
+        raise CptError(
+            f"There are only {distinct} different rows, too few for {options.least} classes."
+        )
+    # A class needs more rows than there are fields, or it has no spread.
+    possible = max(min(distinct, len(values) // (values.shape[1] + 2)), options.least)
+    if possible < options.most:
+        progress.note(f"These rows support {possible} classes at most.")
+    return range(options.least, min(options.most, possible) + 1)
+
+
+def _independent_rows(rows: Rows, training: Array) -> int:
+    if not rows.soundings:
+        return len(training)
+    stretch = np.floor(rows.soundings["depth"][training] / _INDEPENDENT_LENGTH)
+    return len(run_starts(rows.soundings.hole[training], stretch))
+
+
+def _score_mixtures(
+    values: Array, counts: range, independent: int, options: ClusterOptions, progress: Progress
+) -> list[MixtureScore]:
+    scores = []
+    for i, family in enumerate(options.families):
+        part = progress.part(i / len(options.families), (i + 1) / len(options.families))
+        for count, fit in fit_mixtures(values, counts, family, options.seed, part).items():
+            size = parameter_count(family, count, values.shape[1])
+            bic = 2 * len(values) * fit.log_likelihood - size * np.log(len(values))
+            chance_gain = size * np.log(independent) / (2 * independent)
+            scores.append(
+                MixtureScore(
+                    fit,
+                    bic,
+                    fit.log_likelihood - chance_gain - _LEAST_GAIN * count,
+                )
+            )
+    return scores
+
+
+def _named(
+    rows: Rows, scaling: Scaling, mixture: Mixture, labels: Array
+) -> tuple[ClusterModel, list[SoilSummary]]:
+    """Soils run from soft to stiff. Other classes rise with the first field."""
+    count = mixture.class_count
+    if not rows.soundings:
+        mixture = mixture[np.argsort(mixture.means[:, 0], kind="stable")]
+        names = [_describe_centre(scaling, centre) for centre in mixture.means]
+        return ClusterModel(scaling, mixture, names, ramp_colours("level", count)), []
+    soundings = interpreted(rows.soundings, Progress())
+    known = labels >= 0
+    order = np.argsort(
+        group_means(labels[known], np.log(soundings["qc"][known]), count), kind="stable"
+    )
+    summaries = summarise_soils(soundings, np.where(known, np.argsort(order)[labels], -1), count)
+    names = [
+        f"{s.description}, Ic {s.median('ic'):.1f}"
+        if s.soil
+        else f"{s.description}, qc {s.median('qc'):.2g} MPa"
+        for s in summaries
+    ]
+    return ClusterModel(
+        scaling, mixture[order], names, soil_shades([s.soil for s in summaries])
+    ), summaries
+
+
+def _describe_centre(scaling: Scaling, centre: Array) -> str:
+    """By the two fields in which it stands out most."""
+    values = scaling.mean + scaling.sd * centre
+    words = []
+    for i in np.sort(np.argsort(-np.abs(centre))[:2]):
+        name = scaling.fields[i]
+        words.append(f"{name} {np.exp(values[i]) if name in scaling.logs else values[i]:.3g}")
+    return ", ".join(words)

@@ -1,0 +1,58 @@
+"""What a group of readings is made of, in figures and in words."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..palette import soil_of
+from ..soundings import Soundings
+from ..table import Array
+
+_PROPERTIES = ("qc", "fs", "rf", "ic", "qtn")
+# Upper limits of qc in MPa. These only tell soils apart by name; they are no design values.
+_FINE_STATES = ((0.6, "soft"), (1.5, "firm"), (np.inf, "stiff"))
+_COARSE_STATES = ((4.0, "loose"), (15.0, ""), (np.inf, "dense"))
+_NOUNS = {"gravel": "gravelly sand", "organic": "organic soil", "": "soil"}
+
+
+@dataclass(frozen=True)
+class SoilSummary:
+    """`quantiles` has the 10th, 50th and 90th percentile of each property."""
+
+    readings: int
+    quantiles: dict[str, Array]
+
+    @property
+    def soil(self) -> str:
+        # Ic alone takes peat for clay. A friction ratio this high in soft soil does not.
+        if self.median("rf") > 5 and self.median("qc") < 1:
+            return "organic"
+        return soil_of(self.median("ic"))
+
+    @property
+    def description(self) -> str:
+        low, _, high = self.quantiles["ic"]
+        noun = "mixed soil" if low < 2.05 and high > 2.8 else _NOUNS.get(self.soil, self.soil)
+        is_coarse = self.median("ic") <= 2.6 if self.soil else self.median("qc") > 4
+        states = _COARSE_STATES if is_coarse else _FINE_STATES
+        state = next((word for limit, word in states if self.median("qc") <= limit), "")
+        return noun if noun in ("mixed soil", "organic soil") else f"{state} {noun}".strip()
+
+    def median(self, name: str) -> float:
+        return float(self.quantiles[name][1])
+
+
+def summarise_soils(soundings: Soundings, group: Array, count: int) -> list[SoilSummary]:
+    """`group` counts from 0 for each reading, and is -1 for those in none."""
+    summaries = []
+    for number in range(count):
+        rows = np.flatnonzero(group == number)
+        quantiles = {}
+        for name in _PROPERTIES:
+            values = soundings[name][rows]
+            values = values[np.isfinite(values)]
+            quantiles[name] = (
+                np.quantile(values, [0.1, 0.5, 0.9]) if len(values) else np.full(3, np.nan)
+            )
+        summaries.append(SoilSummary(len(rows), quantiles))
+    return summaries

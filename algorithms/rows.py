@@ -1,0 +1,70 @@
+"""The rows of a point layer, which may or may not be the readings of soundings."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from .errors import CptError, some_of
+from .interpretation.interpret import INTERPRETED_FIELDS, interpret
+from .progress import Progress
+from .soundings import REQUIRED_FIELDS, Soundings
+from .table import Array, Columns, filled
+
+
+@dataclass(frozen=True)
+class Rows:
+    columns: Columns
+    xy: Array
+    soundings: Soundings | None = None
+
+    @classmethod
+    def of(cls, columns: Columns, xy: Array, progress: Progress) -> Rows:
+        if not columns.keys() >= set(REQUIRED_FIELDS):
+            return cls(columns, xy)
+        return cls.of_soundings(Soundings.from_readings(columns, xy, progress))
+
+    @classmethod
+    def of_soundings(cls, soundings: Soundings) -> Rows:
+        return cls(soundings.columns, soundings.xy[soundings.hole], soundings)
+
+    def __len__(self) -> int:
+        return len(self.xy)
+
+    def having(self, fields: Collection[str], progress: Progress) -> Rows:
+        """With these fields, interpreting raw readings if that supplies them."""
+        rows = self
+        if self.soundings and (set(fields) - self.columns.keys()) & INTERPRETED_FIELDS:
+            rows = Rows.of_soundings(interpret(self.soundings, progress=progress.part(0, 0)))
+        if missing := [name for name in fields if name not in rows.columns]:
+            advice = " 'Stratigraphic depth' (cpt:stratdepth) adds z_strat." * (
+                "z_strat" in missing
+            )
+            raise CptError(f"The layer has no field named {some_of(missing)}.{advice}")
+        if texts := [name for name in fields if rows.columns[name].dtype == object]:
+            raise CptError(f"The field {some_of(texts)} must hold numbers.")
+        return rows
+
+    def with_columns(self, columns: Mapping[str, Array]) -> Rows:
+        if self.soundings:
+            return Rows.of_soundings(self.soundings.with_columns(columns))
+        return Rows({**self.columns, **columns}, self.xy)
+
+    @property
+    def elevation(self) -> Array:
+        def numbers(name: str) -> Array:
+            return self.columns.get(name, np.full(len(self), np.nan))
+
+        return filled(numbers("elevation"), numbers("ground_level") - numbers("depth"))
+
+    @property
+    def is_soil(self) -> Array:
+        """False for readings in a pre-drilled hole, or with no resistance."""
+        return self.soundings.in_soil if self.soundings else np.ones(len(self), dtype=bool)
+
+    @property
+    def is_measured(self) -> Array:
+        """What a model may learn from: soil, and never a synthetic CPT."""
+        return np.asarray(self.is_soil & ~(self.columns.get("synthetic", np.zeros(len(self))) > 0))

@@ -1,0 +1,186 @@
+"""One horizon: where two classes' densities cross (Rogiers et al. 2017), or by a rule."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from ..clustering.classes import ClusterOptions, cluster
+from ..errors import CptError, counted, some_of
+from ..intervals import reading_spans
+from ..palette import ramp_colours
+from ..progress import Progress
+from ..rows import Rows
+from ..soundings import Soundings
+from ..table import Array, run_starts
+from .picks import AUTO, FOUND, NOT_REACHED, PREDRILLED, Picks
+
+_STEP = 0.02
+_MOST_CLASSES = 50
+
+
+@dataclass(frozen=True)
+class Densities:
+    """Each class's kernel density down one sounding, with an area of 1: (class, depth)."""
+
+    depth: Array
+    values: Array
+
+
+@dataclass(frozen=True)
+class DensityPicks:
+    """`densest` is the class of highest density at each reading, and `densities` are by hole."""
+
+    picks: Picks
+    densest: Array
+    densities: dict[int, Densities]
+
+
+@dataclass(frozen=True)
+class Rule:
+    """The first level, below a depth and an elevation, from which a field passes a threshold."""
+
+    field: str = "qc"
+    is_above: bool = True
+    threshold: float = 10.0
+    thickness: float = 1.0
+    below_depth: float = 0.0
+    below_level: float = np.inf
+
+    def describe(self) -> str:
+        sign = ">" if self.is_above else "<"
+        return f"{self.field} {sign} {self.threshold:g} for {self.thickness:g} m"
+
+
+def two_ic_classes(
+    soundings: Soundings, method: str, skipped_top: float, seed: int, progress: Progress
+) -> tuple[Array, dict[int, tuple[str, str]]]:
+    """The class of each reading below the top, and their legend."""
+    rows = Rows.of_soundings(soundings).having(["ic_qt"], progress)
+    deep = np.where(soundings["depth"] >= skipped_top, rows.columns["ic_qt"], np.nan)
+    options = ClusterOptions(["ic_qt"], (), method, least=2, most=2, seed=seed)
+    result = cluster(rows.with_columns({"ic_qt": deep}), options, progress)
+    return result.rows.columns["cluster"], result.model.legend
+
+
+def own_classes(
+    soundings: Soundings, field: str, skipped_top: float
+) -> tuple[Array, dict[int, tuple[str, str]]]:
+    classes = np.where(
+        soundings.in_soil & (soundings["depth"] >= skipped_top), soundings[field], np.nan
+    )
+    codes = np.unique(classes[np.isfinite(classes)])
+    if not len(codes) or not np.isin(codes, np.arange(1, _MOST_CLASSES + 1)).all():
+        raise CptError(f"The classes in {field} must be whole numbers from 1 to {_MOST_CLASSES}.")
+    colours = ramp_colours("level", int(codes[-1]))
+    return classes, {code: (f"{field} {code}", colour) for code, colour in enumerate(colours, 1)}
+
+
+def pick_by_density(
+    soundings: Soundings,
+    classes: Array,
+    least: float,
+    name: str,
+    wanted: int = 0,
+    progress: Progress | None = None,
+) -> DensityPicks:
+    """Classes count from 1. With two and none `wanted`, the pick is where their densities cross.
+
+    Otherwise it is the top of the thickest stretch in which the wanted class is the densest.
+    """
+    progress = progress or Progress()
+    count = int(np.fmax.reduce(classes, initial=0))
+    if count < 2 or (count > 2 and not wanted):
+        raise CptError(
+            f"There are {count} classes. Give two, or name the CLASS whose top is wanted."
+        )
+    picks, densest, densities = _blank(soundings, name), np.full(len(classes), np.nan), {}
+    is_known, depth = np.isfinite(classes), soundings["depth"]
+    # The class that lies higher over the whole site is the one above the horizon.
+    upper = int(
+        np.argmin([depth[classes == c].mean() if (classes == c).any() else np.inf for c in (1, 2)])
+    )
+    for hole in range(len(soundings)):
+        progress.update(hole / len(soundings))
+        rows = np.flatnonzero(is_known[soundings.rows_of(hole)]) + soundings.offsets[hole]
+        if len(rows) < 2:
+            continue
+        top, base, _ = reading_spans(soundings.hole[rows], depth[rows])
+        codes = classes[rows].astype(int) - 1
+        is_ample = np.bincount(codes, base - top, count) >= max(least, 1e-9)
+        curves = _densities(depth[rows], codes, is_ample)
+        leader = curves.values.argmax(axis=0)
+        if is_ample.any():
+            densest[rows] = 1 + leader[np.searchsorted(curves.depth[:-1], depth[rows])]
+        if is_ample.sum() < 2 or (wanted and not (leader == wanted - 1).any()):
+            continue
+        if wanted:
+            starts = run_starts(leader)
+            at = starts[
+                (np.diff(starts, append=len(leader)) * (leader[starts] == wanted - 1)).argmax()
+            ]
+        else:
+            # Of several crossings, the one that parts the classes best
+            at = np.cumsum(curves.values[upper] - curves.values[1 - upper]).argmax()
+        if 0 < at < len(leader) - 1:
+            picks.status[0, hole], picks.level[0, hole] = (
+                FOUND,
+                picks.ground[hole] - curves.depth[at],
+            )
+            densities[hole] = curves
+    if not densities:
+        raise CptError(
+            f"No sounding has {least:g} m of each class. Lower MIN_THICKNESS, or use a rule."
+        )
+    if (unpicked := picks.status[0] == "").any():
+        progress.note(
+            f"No pick in {counted(int(unpicked.sum()), 'sounding')} without {least:g} m of each "
+            f"class in order: {some_of(soundings.ids[unpicked])}."
+        )
+    return DensityPicks(picks, densest, densities)
+
+
+def pick_by_rule(soundings: Soundings, rule: Rule, name: str) -> Picks:
+    picks, values = _blank(soundings, name), soundings[rule.field]
+    start = np.fmax(rule.below_depth, picks.ground - rule.below_level)
+    rows = np.flatnonzero(soundings.in_soil & np.isfinite(values))
+    if not len(rows):
+        raise CptError(f"No reading has a value of {rule.field}.")
+    holes = soundings.hole[rows]
+    top, base, breaks = reading_spans(holes, soundings["depth"][rows])
+    holds = values[rows] > rule.threshold if rule.is_above else values[rows] < rule.threshold
+    starts = run_starts(np.cumsum(breaks), holds)
+    hole, holds = holes[starts], holds[starts]
+    tops, bases = np.maximum(top[starts], start[hole]), base[np.append(starts[1:], len(rows)) - 1]
+
+    # A sounding that ends in a run still too thin may have reached the layer there.
+    last = np.append(run_starts(hole)[1:], len(hole)) - 1
+    picks.status[0, hole[last]] = NOT_REACHED
+    picks.level[0, hole[last]] = (
+        picks.ground[hole[last]] - np.where(holds, tops, np.maximum(bases, start[hole]))[last]
+    )
+    meets = np.flatnonzero(holds & (bases - tops >= rule.thickness - 1e-6))
+    first = meets[run_starts(hole[meets])]
+    unseen_above = breaks[starts[first]] & (tops[first] > start[hole[first]] + 0.5)
+    picks.status[0, hole[first]] = np.where(unseen_above, PREDRILLED, FOUND)
+    picks.level[0, hole[first]] = picks.ground[hole[first]] - tops[first]
+    return picks
+
+
+def _blank(soundings: Soundings, name: str) -> Picks:
+    picks = Picks.blank([name], soundings.ids, soundings.xy, soundings.ground_level)
+    picks.source[:] = AUTO
+    return picks
+
+
+def _densities(depth: Array, codes: Array, is_ample: Array) -> Densities:
+    """Gaussian kernels, with Silverman's bandwidth for each class."""
+    cells = np.round((depth - depth[0]) / _STEP).astype(int)
+    values = np.zeros((len(is_ample), cells[-1] + 1))
+    for code in np.flatnonzero(is_ample):
+        own = depth[codes == code]
+        spread = min(own.std(), np.subtract(*np.quantile(own, [0.75, 0.25])) / 1.34)
+        width = max(0.9 * spread * len(own) ** -0.2, _STEP)
+        counts = np.bincount(cells[codes == code], minlength=values.shape[1]) / (len(own) * _STEP)
+        values[code] = gaussian_filter1d(counts, width / _STEP, mode="constant", truncate=8)
+    return Densities(depth[0] + _STEP * np.arange(values.shape[1]), values)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -82,7 +82,13 @@ class MapRequest:
     max_distance: float = 0.0
     mask: Callable[[Grid], Array] | None = None
 
-    def area_around(self, points: Array, bytes_per_cell: int, progress: Progress) -> MapArea:
+    def area_around(
+        self,
+        points: Array,
+        bytes_per_cell: int,
+        progress: Progress,
+        usual_cells: int = _AUTOMATIC_CELLS,
+    ) -> MapArea:
         tree = cKDTree(points)
         reach = self.max_distance or _automatic_reach(points, tree)
         margin = min(reach, 0.05 * np.ptp(points, axis=0).max() + 1)
@@ -94,7 +100,7 @@ class MapRequest:
         own_area = (x_max - x_min) * (y_max - y_min)
         asked_area = (bounds[2] - bounds[0]) * (bounds[3] - bounds[1])
         cell = self.cell_size or round_up(
-            math.sqrt(max(own_area, asked_area / 8) / max(_AUTOMATIC_CELLS, 10 * len(points)))
+            math.sqrt(max(own_area, asked_area / 8) / max(usual_cells, 10 * len(points)))
         )
         grid = Grid.covering(bounds, cell, bytes_per_cell)
         inside = self.mask(grid) if self.mask else None
@@ -114,9 +120,20 @@ class MapArea:
     reach: float
     inside: Array | None
 
+    def cells(self, block: slice) -> Array:
+        """The flat indices of the cells in a stretch that get a value."""
+        cells = np.arange(block.start, block.stop)
+        if self.inside is not None:
+            cells = cells[self.inside.ravel()[block]]
+        if math.isfinite(self.reach):
+            centres = self.grid.centres(cells)
+            distance, _ = self.data.query(centres, distance_upper_bound=self.reach, workers=-1)
+            cells = cells[np.isfinite(distance)]
+        return cells
+
     def evaluate(
         self,
-        function: Callable[[Array, Progress], Sequence[Array]],
+        function: Callable[[Array, Progress], Iterable[Array]],
         band_count: int,
         dtype: DTypeLike,
         progress: Progress,
@@ -125,18 +142,14 @@ class MapArea:
         count = self.grid.width * self.grid.height
         bands = np.full((band_count, count), np.nan, dtype=dtype)
         is_empty = True
-        for block in blocks(count, _CELLS_AT_ONCE // max(band_count // 4, 1)):
-            cells = np.arange(block.start, block.stop)
-            if self.inside is not None:
-                cells = cells[self.inside.ravel()[block]]
-            centres = self.grid.centres(cells)
-            if math.isfinite(self.reach):
-                distance, _ = self.data.query(centres, distance_upper_bound=self.reach, workers=-1)
-                cells, centres = cells[np.isfinite(distance)], centres[np.isfinite(distance)]
+        for block in blocks(count, max(_CELLS_AT_ONCE // max(band_count // 4, 1), 1000)):
+            cells = self.cells(block)
             if len(cells):
                 is_empty = False
                 part = progress.part(block.start / count, block.stop / count)
-                for band, values in zip(bands, function(centres, part), strict=True):
+                for band, values in zip(
+                    bands, function(self.grid.centres(cells), part), strict=True
+                ):
                     band[cells] = values
             progress.update(block.stop / count)
         if is_empty:
@@ -145,6 +158,13 @@ class MapArea:
                 "MAX_DISTANCE."
             )
         return bands.reshape(band_count, *self.grid.shape)
+
+
+def spread_over(cells: Array, most: int) -> Array:
+    """Some of the cells. Steps of the golden ratio spread them evenly without lining them up."""
+    if len(cells) <= most:
+        return cells
+    return np.unique(cells[(np.arange(most) * 0.6180339887498949 % 1 * len(cells)).astype(int)])
 
 
 def round_up(value: float, steps: Sequence[float] = (1, 2, 2.5, 5, 10)) -> float:

@@ -69,3 +69,24 @@ def ramp_colours(kind: str, count: int) -> list[str]:
     name, start, end = _RAMPS[kind]
     steps = (start + (end - start) * i / max(count - 1, 1) for i in range(count))
     return [colors.to_hex(colormaps[name](step)) for step in steps]
+
+
+def class_colours(names: Sequence[str]) -> list[str]:
+    """The soils' colours if every name says a soil, and else colours that merely differ."""
+
+    def soil_in(name: str) -> str:
+        words = name.lower().replace("peat", "organic").replace("sand mix", "silty sand")
+        found = [
+            (words.rfind(soil) + len(soil), len(soil), soil)
+            for soil in SOIL_COLOURS
+            if soil in words
+        ]
+        return (
+            "gravel" if "gravel" in words else max(found)[2] if found else "silt" * ("mix" in words)
+        )
+
+    soils = [soil_in(name) for name in names]
+    if all(soils):
+        return soil_shades(soils)
+    is_ordered = all(name[:1].isdigit() for name in names) or len(names) > len(DISTINCT_COLOURS)
+    return ramp_colours("level", len(names)) if is_ordered else list(DISTINCT_COLOURS[: len(names)])

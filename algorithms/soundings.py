@@ -105,16 +105,23 @@ class Soundings:
 
     def datum(self) -> str:
         """The one vertical datum of the levels, or "" where none is stated."""
-        if "datum" not in self.columns:
-            return ""
-        stated = {as_text(value) for value in self.columns["datum"][self.offsets[:-1]]} - {""}
-        if len({name.casefold() for name in stated}) > 1:
-            raise CptError(
-                f"The soundings' levels refer to different vertical datums "
-                f"({some_of(sorted(stated))}). Select the soundings of one datum, or convert the "
-                "levels and give them all the same value in the datum field."
-            )
-        return min(stated, default="")
+        return (
+            one_datum(self.columns["datum"][self.offsets[:-1]]) if "datum" in self.columns else ""
+        )
+
+
+def one_datum(datums: Array) -> str:
+    stated = (
+        {as_text(value) for value in factorise(datums)[0]} - {""}
+        if datums.dtype == object
+        else set()
+    )
+    if len({name.casefold() for name in stated}) > 1:
+        raise CptError(
+            f"The levels refer to different vertical datums ({some_of(sorted(stated))}). Select "
+            "the holes of one datum, or convert the levels and give them all the same datum."
+        )
+    return min(stated, default="")
 
 
 def _first_known(values: Array, offsets: Array) -> Array:

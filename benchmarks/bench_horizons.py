@@ -16,7 +16,7 @@ from cpt_mapper.algorithms.stratigraphy.units import find_units
 from helpers import SHARED, csv_numbers, real_soundings
 
 # The picker's constants were set on seeds below 100.
-SEEDS = range(1000, 1040)
+SEEDS = range(2000, 2040)
 
 
 def rmse(errors):

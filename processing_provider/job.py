@@ -119,6 +119,15 @@ class Job:
         """A comma-separated text."""
         return [word.strip() for word in self.text(name).split(",")] if self.text(name) else []
 
+    def numbers(self, name: str) -> list[float]:
+        try:
+            numbers = [float(word) for word in self.words(name) if word]
+        except ValueError:
+            numbers = [np.nan]
+        if not np.isfinite(numbers).all():
+            raise CptError(f"{name} must be numbers with commas between, not '{self.text(name)}'.")
+        return numbers
+
     def choice(self, name: str) -> str:
         return str(self.tool.parameterAsEnumString(self.parameters, name, self.context))
 
@@ -194,6 +203,9 @@ class Job:
             return None
         layer = self.inputs[name][0]
         return raster_sampler(layer, frame, self.progress, band_number(layer, band or "1"))
+
+    def rasters(self, name: str, frame: Frame) -> list[Callable[[Array], Array]]:
+        return [raster_sampler(layer, frame, self.progress) for layer in self.inputs[name]]
 
     def shapes(self, name: str, frame: Frame) -> list[QgsGeometry]:
         """In the frame's CRS."""

@@ -33,7 +33,7 @@ from ..algorithms.reports.html import Report
 from ..algorithms.table import Array, Columns
 from .layer_writer import Features
 from .presentation import Look, Presentation
-from .raster_reader import geotransform
+from .raster_reader import geotransform, quiet_gdal
 from .raster_writer import raster_driver, save_raster
 from .staging import Staging
 
@@ -131,7 +131,9 @@ class Outputs:
     ) -> None:
         def write(path: Path, progress: Progress) -> None:
             save_raster(path, bands, names, transform, crs, self._job.provenance, progress)
-            layer = QgsRasterLayer(str(path), name, "gdal")
+            # QGIS first stretches three bands as a photograph, and GDAL objects to constant ones.
+            with quiet_gdal():
+                layer = QgsRasterLayer(str(path), name, "gdal")
             if not layer.isValid():
                 raise CptError(f"{path.name} could not be written whole. Is the disk full?")
             look.apply(layer)

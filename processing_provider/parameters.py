@@ -16,6 +16,7 @@ from qgis.core import (
     QgsProcessingParameterField,
     QgsProcessingParameterFile,
     QgsProcessingParameterFileDestination,
+    QgsProcessingParameterMultipleLayers,
     QgsProcessingParameterNumber,
     QgsProcessingParameterRasterDestination,
     QgsProcessingParameterRasterLayer,
@@ -59,6 +60,10 @@ class Parameters:
 
     def raster(self, name: str, title: str, hint: str, optional: bool = True) -> None:
         self.other(QgsProcessingParameterRasterLayer(name, title, optional=optional), hint)
+
+    def rasters(self, name: str, title: str, hint: str) -> None:
+        kind = Qgis.ProcessingSourceType.Raster
+        self.other(QgsProcessingParameterMultipleLayers(name, title, kind, optional=True), hint)
 
     def field(
         self,

@@ -14,12 +14,16 @@ from .tools.from_layer import FromLayer
 from .tools.grade_samples import GradeSamples
 from .tools.ground_model import GroundModel
 from .tools.import_files import ImportFiles
+from .tools.indicator_krige import IndicatorKrige
 from .tools.interpret import Interpret
 from .tools.krige import Krige
+from .tools.next_locations import NextLocations
 from .tools.pick_horizon import PickHorizon
 from .tools.slice_readings import SliceReadings
 from .tools.strat_depth import StratDepth
 from .tools.surfaces import Surfaces
+from .tools.variogram import VariogramTool
+from .tools.voxel_model import VoxelModelTool
 
 TOOLS = (
     ImportFiles,
@@ -36,8 +40,12 @@ TOOLS = (
     PickHorizon,
     Surfaces,
     ExtractSurface,
+    NextLocations,
     SliceReadings,
+    VariogramTool,
     Krige,
+    IndicatorKrige,
+    VoxelModelTool,
 )
 
 

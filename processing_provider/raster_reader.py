@@ -1,6 +1,7 @@
 """Values from input rasters, and masks from polygons."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -69,6 +70,15 @@ def geotransform(grid: Grid, metres: float) -> list[float]:
     return [x_min / metres, grid.cell / metres, 0.0, y_max / metres, 0.0, -grid.cell / metres]
 
 
+@contextmanager
+def quiet_gdal() -> Iterator[None]:
+    gdal.PushErrorHandler("CPLQuietErrorHandler")
+    try:
+        yield
+    finally:
+        gdal.PopErrorHandler()
+
+
 def touched_cells(polygons: list[QgsGeometry], frame: Frame, grid: Grid) -> Array:
     raster = gdal.GetDriverByName("MEM").Create("", grid.width, grid.height, 1, gdal.GDT_Byte)
     raster.SetGeoTransform(geotransform(grid, frame.metres))
@@ -80,9 +90,8 @@ def touched_cells(polygons: list[QgsGeometry], frame: Frame, grid: Grid) -> Arra
         feature = ogr.Feature(layer.GetLayerDefn())
         feature.SetGeometry(ogr.CreateGeometryFromWkb(bytes(polygon.asWkb())).GetLinearGeometry())
         layer.CreateFeature(feature)
-    gdal.PushErrorHandler("CPLQuietErrorHandler")
-    gdal.RasterizeLayer(raster, [1], layer, burn_values=[1], options=["ALL_TOUCHED=TRUE"])
-    gdal.PopErrorHandler()
+    with quiet_gdal():
+        gdal.RasterizeLayer(raster, [1], layer, burn_values=[1], options=["ALL_TOUCHED=TRUE"])
     return np.asarray(raster.ReadAsArray(), dtype=bool)
 
 

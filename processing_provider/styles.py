@@ -1,6 +1,7 @@
 """The looks of the outputs."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
@@ -11,12 +12,14 @@ from qgis.core import (
     QgsCategorizedSymbolRenderer,
     QgsColorRampLegendNodeSettings,
     QgsColorRampShader,
+    QgsDoubleRange,
     QgsFillSymbol,
     QgsGradientColorRamp,
     QgsGradientStop,
     QgsGraduatedSymbolRenderer,
     QgsLineSymbol,
     QgsMarkerSymbol,
+    QgsPalettedRasterRenderer,
     QgsPalLayerSettings,
     QgsProperty,
     QgsRasterShader,
@@ -163,8 +166,11 @@ def filled_contours(parts: Sequence[str], edges: Sequence[Array]) -> Look:
 def surface(
     title: str, bands: Array, parts: Sequence[str], ramp: str = "level", rank: int = 0
 ) -> Look:
-    """Only the raster of rank 0 starts visible."""
+    """Only the raster of rank 0 starts visible. Without `parts`, all bands share one scale."""
     low, high = (extreme.reduce(bands, axis=(1, 2)).tolist() for extreme in (np.fmin, np.fmax))
+
+    if not parts:
+        low, high = [float(np.nanmin(low))] * len(low), [float(np.nanmax(high))] * len(high)
 
     def style(layer: Any, part: int) -> None:
         start, end = (
@@ -189,6 +195,52 @@ def surface(
             layer.elevationProperties().setBandNumber(part + 1)
 
     return Look(title, style, parts, _RASTERS + rank, is_visible=rank == 0)
+
+
+def class_raster(
+    title: str, legend: Mapping[int, tuple[str, str]], is_visible: bool = True
+) -> Look:
+    def style(layer: Any, band: int) -> None:
+        entries = [
+            QgsPalettedRasterRenderer.Class(code, QColor(colour), name)
+            for code, (name, colour) in legend.items()
+        ]
+        layer.setRenderer(QgsPalettedRasterRenderer(layer.dataProvider(), band + 1, entries))
+
+    return Look(title, style, rank=_RASTERS, is_visible=is_visible)
+
+
+def by_level(look: Look, bands: Array, tops: Array, step: float) -> Look:
+    """One layer, whose band follows the map's elevation controller. It starts at the fullest."""
+    fullest = int(np.argmax([np.isfinite(band).sum() for band in bands]))
+
+    def style(layer: Any, _: int) -> None:
+        look.apply(layer, fullest)
+        heights = layer.elevationProperties()
+        heights.setEnabled(True)
+        heights.setMode(Qgis.RasterElevationMode.FixedRangePerBand)
+        heights.setFixedRangePerBand(
+            {
+                i: QgsDoubleRange(top - step, top, True, False)
+                for i, top in enumerate(tops.tolist(), 1)
+            }
+        )
+
+    return replace(look, style=style)
+
+
+def proposals() -> Look:
+    def style(layer: Any, _: int) -> None:
+        layer.setRenderer(
+            QgsSingleSymbolRenderer(
+                _marker("white", "circle", 5.5, outline_color=ACCENT, outline_width="0.6")
+            )
+        )
+        labels = _labels('"rank"', 8)
+        labels.placement = Qgis.LabelPlacement.OverPoint
+        _set_labels(layer, labels)
+
+    return Look("Proposed locations", style)
 
 
 def _legend(span: float) -> Any:

@@ -6,7 +6,15 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 SHIPPED = (
-    *("__init__.py", "plugin.py", "metadata.txt", "LICENSE", "README.md", "CHANGELOG.md"),
+    *(
+        "__init__.py",
+        "plugin.py",
+        "metadata.txt",
+        "LICENSE",
+        "README.md",
+        "CHANGELOG.md",
+        "requirements.txt",
+    ),
     *("algorithms/**/*.py", "processing_provider/**/*.py", "icons/*.svg", "docs/**/*.*"),
 )
 

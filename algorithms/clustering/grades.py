@@ -133,7 +133,7 @@ def grade_samples(rows: Rows, options: GradeOptions, progress: Progress | None =
 
     columns = {name: np.full(len(rows), np.nan) for name in ("cluster", "grade")}
     columns["cluster"][is_graded], columns["grade"][is_graded] = clusters + 1, grades[clusters]
-    columns["grade_name"] = text_array([None, *_NUMERALS])[
+    columns["grade_name"] = text_array([None, *(f"grade {n}" for n in _NUMERALS)])[
         np.nan_to_num(columns["grade"]).astype(int)
     ]
     return Grading(

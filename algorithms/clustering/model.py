@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ..categories import entropy
 from ..model_files import Content, numbers, texts
 from ..palette import valid_colour
 from ..progress import Progress
@@ -39,11 +40,11 @@ class ClusterModel:
         usable = np.isfinite(values.sum(axis=1)) & rows.is_soil
         chances, _ = self.mixture.classify(values[usable])
         progress.check()
-        entropy = -(chances * np.log(chances)).sum(axis=0) / np.log(max(len(chances), 2))
+
         found = {
             "predicted": chances.argmax(axis=0) + 1,
             "probability": chances.max(axis=0),
-            "uncertainty": entropy,
+            "uncertainty": entropy(chances),
             "outside": self.scaling.is_outside(values[usable]),
         }
         columns = {name: np.full(len(rows), np.nan) for name in found}

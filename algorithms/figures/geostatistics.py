@@ -1,11 +1,15 @@
 """Variograms and cross-validation."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from matplotlib.figure import Figure
 
+from ..geostatistics.exploration import Direction
 from ..geostatistics.fitting import residuals
 from ..geostatistics.kriging import FittedKriging, Validation
-from ..geostatistics.variogram import isotropic, sample_variogram
+from ..geostatistics.sample_variogram import sample_variogram
+from ..geostatistics.variogram import isotropic
 from ..palette import ACCENT, INK, SOIL_COLOURS
 from .canvas import SMALL, new_figure, plain, thinned
 
@@ -17,22 +21,41 @@ def variogram_figure(fitted: FittedKriging) -> Figure:
     rows = thinned(len(data), _MOST_POINTS)
     points = isotropic(data.points[rows], model.azimuth, model.ratio)
     sample = sample_variogram(points, residuals(data, fitted.drift)[rows])
-    figure, (ax,) = new_figure(3.8, width=7)
-    distance = np.linspace(0, 1.05 * sample.distance.max(initial=0.0) or model.range, 200)[1:]
-    ax.plot(distance, model.semivariance(distance), color=ACCENT)
-    ax.plot(sample.distance, sample.semivariance, "o", color=INK, markersize=4)
-    for x, y, pairs in zip(sample.distance, sample.semivariance, sample.pairs, strict=True):
-        ax.annotate(
-            f"{pairs:,.0f}",
-            (x, y),
-            (0, 5),
-            textcoords="offset points",
-            ha="center",
-            fontsize=SMALL - 2,
+    return directions_figure(
+        [Direction("" if fitted.drift == "none" else "Residuals", sample, model)]
+    )
+
+
+def directions_figure(directions: Sequence[Direction], has_counts: bool = True) -> Figure:
+    rows, columns = -(-len(directions) // 2), min(len(directions), 2)
+    figure, axes = new_figure(
+        (3.4 if has_counts else 1.9) * rows, columns, rows, width=9 if columns > 1 else 7
+    )
+    for ax, direction in zip(axes, directions, strict=False):
+        sample, model = direction.sample, direction.model
+        distance = np.linspace(0, 1.05 * sample.distance.max(initial=0.0) or model.range, 200)[1:]
+        ax.plot(distance, model.semivariance(distance), color=ACCENT)
+        ax.plot(sample.distance, sample.semivariance, "o", color=INK, markersize=3)
+        for i in thinned(len(sample.pairs), 15 * has_counts):
+            at = sample.distance[i], sample.semivariance[i]
+            ax.annotate(
+                f"{sample.pairs[i]:,.0f}",
+                at,
+                (0, 5),
+                textcoords="offset points",
+                ha="center",
+                rotation=90,
+                fontsize=SMALL - 2,
+            )
+        ax.set_title(plain(direction.name), fontsize=SMALL + 1)
+        ax.set(
+            xlim=(0, None),
+            ylim=(0, 1.2 * ax.get_ylim()[1]),
+            xlabel="Distance (m)",
+            ylabel="Semivariance",
         )
-    of_what = "" if fitted.drift == "none" else " of residuals"
-    ax.margins(y=0.12)
-    ax.set(xlim=(0, None), ylim=(0, None), xlabel="Distance (m)", ylabel=f"Semivariance{of_what}")
+    for ax in axes[len(directions) :]:
+        ax.set_axis_off()
     return figure
 
 

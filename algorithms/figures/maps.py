@@ -1,12 +1,13 @@
 """Small maps of rasters."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.colors import Colormap, LinearSegmentedColormap, ListedColormap
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
 
@@ -23,6 +24,8 @@ class MapPanel:
     values: Array
     ramp: str
     points: Array
+    # With a legend, the values are its classes' codes.
+    legend: Mapping[int, tuple[str, str]] | None = None
 
 
 def maps_figure(panels: Sequence[MapPanel]) -> Figure:
@@ -35,6 +38,23 @@ def maps_figure(panels: Sequence[MapPanel]) -> Figure:
         left, width = (i + 0.04) / len(panels), 0.92 / len(panels)
         ax.set_position([left, 0.6 / height, width, 1 - 0.95 / height])
         image = draw_map(ax, panel)
+        if panel.legend:
+            handles = [
+                Patch(color=colour, label=plain(name[:28]))
+                for name, colour in panel.legend.values()
+            ]
+            # Panels of the same classes share one legend.
+            is_shared = all(other.legend for other in panels)
+            (axes[len(axes) // 2] if is_shared else ax).legend(
+                handles=handles,
+                loc="upper center",
+                bbox_to_anchor=(0.5, 0),
+                ncols=-(-len(handles) // (2 if is_shared else 3)),
+                frameon=False,
+                fontsize=SMALL - 1,
+                labelspacing=0.2,
+            )
+            continue
         bar = figure.add_axes((left + 0.1 * width, 0.32 / height, 0.8 * width, 0.12 / height))
         figure.colorbar(image, bar, orientation="horizontal", ticks=MaxNLocator(5))
         bar.tick_params(labelsize=SMALL)
@@ -52,7 +72,9 @@ def draw_map(ax: Any, panel: MapPanel) -> Any:
     if panel.ramp == "difference":
         reach = float(np.fmax.reduce(np.abs(values), axis=None, initial=1e-3))
         limits = -reach, reach
-    colours = LinearSegmentedColormap.from_list(panel.ramp, ramp_colours(panel.ramp, 17))
+    colours: Colormap = LinearSegmentedColormap.from_list(panel.ramp, ramp_colours(panel.ramp, 17))
+    if panel.legend:
+        values, colours, limits = as_classes(values, panel.legend)
     image = ax.imshow(
         values,
         colours,
@@ -74,6 +96,18 @@ def draw_map(ax: Any, panel: MapPanel) -> Any:
     ax.set_title(plain(panel.title), fontsize=SMALL + 1, y=1.0)
     ax.set_axis_off()
     return image
+
+
+def as_classes(
+    codes: Array, legend: Mapping[int, tuple[str, str]]
+) -> tuple[Array, Colormap, tuple[float, float]]:
+    """Codes as an image, its colours, and their limits."""
+    places = np.where(np.isnan(codes), np.nan, np.searchsorted(list(legend), codes))
+    return (
+        places,
+        ListedColormap([colour for _, colour in legend.values()]),
+        (-0.5, len(legend) - 0.5),
+    )
 
 
 def _draw_scale(ax: Any, grid: Grid) -> None:

@@ -1,7 +1,9 @@
 """Fitting a variogram by restricted maximum likelihood, which allows for a drift and for errors."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, fields, replace
+from itertools import product
 
 import numpy as np
 from scipy.linalg import lapack
@@ -20,11 +22,13 @@ from .variogram import Variogram, correlation, isotropic, nugget_correlation
 _WHOLE = 320
 _GROUP = 160
 _MOST_GROUPS = 16
+# In twice the log-likelihood: two more parameters gain this by chance once in a hundred times.
+_ANISOTROPY_EVIDENCE = 9.2
 
 
 @dataclass(frozen=True)
 class Constraints:
-    """What the user fixed. The parameters left as None are fitted."""
+    """What the user fixed. The parameters left as None are fitted, as is a `ratio` of 0."""
 
     nugget: float | None = None
     partial_sill: float | None = None
@@ -32,6 +36,11 @@ class Constraints:
     azimuth: float = 0.0
     ratio: float = 1.0
     nugget_range: float = 0.0
+    exponent: float | None = None
+
+    @classmethod
+    def of(cls, saved: Variogram) -> "Constraints":
+        return cls(**{field.name: getattr(saved, field.name) for field in fields(cls)})
 
 
 @dataclass(frozen=True)
@@ -51,6 +60,24 @@ def residuals(data: Observations, drift: str) -> Array:
 def fit_variogram(
     data: Observations, model: str, drift: str, fixed: Constraints, progress: Progress
 ) -> Variogram:
+    if fixed.ratio:
+        return _fit(data, model, drift, fixed, progress)[0]
+
+    def best_of(shapes: Iterable[tuple[float, float]]) -> tuple[Variogram, float]:
+        trials = (replace(fixed, azimuth=azimuth % 180, ratio=ratio) for azimuth, ratio in shapes)
+        return min((_fit(data, model, drift, t, progress) for t in trials), key=lambda fit: fit[1])
+
+    plain, plain_cost = best_of([(0, 1)])
+    rough, _ = best_of(product(range(0, 180, 30), [2]))
+    stretched, cost = best_of(product(rough.azimuth + np.array([-15.0, 0, 15]), [1.5, 2, 3, 5]))
+    return stretched if plain_cost - cost > _ANISOTROPY_EVIDENCE else plain
+
+
+def _fit(
+    data: Observations, model: str, drift: str, fixed: Constraints, progress: Progress
+) -> tuple[Variogram, float]:
+    """The fitted model, and minus twice its log-likelihood."""
+
     def variogram(nugget: float, partial_sill: float, reach: float) -> Variogram:
         return Variogram(
             model, nugget, partial_sill, reach, fixed.azimuth, fixed.ratio, fixed.nugget_range
@@ -59,7 +86,7 @@ def fit_variogram(
     given = np.array([fixed.nugget, fixed.partial_sill, fixed.range], dtype=float)
     free = np.isnan(given)
     if not free.any():
-        return variogram(*given.tolist())
+        return variogram(*given.tolist()), 0.0
     points = isotropic(data.points, fixed.azimuth, fixed.ratio)
     span = float(np.linalg.norm(np.ptp(points, axis=0))) or 1.0
     detrended = residuals(data, drift)
@@ -97,7 +124,9 @@ def fit_variogram(
             bounds=list(zip(low, high, strict=True)),
             options={"maxfun": 40, "ftol": 1e-5, "gtol": 1e-4},
         )
-    return variogram(*parameters(best.x).tolist())
+    return variogram(*parameters(best.x).tolist()), float(best.fun) * min(
+        len(data), sum(len(g.values) for g in groups)
+    )
 
 
 def _groups(

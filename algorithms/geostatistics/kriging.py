@@ -15,9 +15,10 @@ from .nearest import NearestKriging
 from .observations import Observations, require_support
 from .patches import PatchKriging
 from .solver import GlobalKriging
-from .variogram import MODELS, Variogram
+from .unbounded import UnboundedKriging, fit_unbounded
+from .variogram import MODELS, UNBOUNDED_MODELS, Variogram
 
-Kriging: TypeAlias = GlobalKriging | PatchKriging | NearestKriging
+Kriging: TypeAlias = GlobalKriging | PatchKriging | NearestKriging | UnboundedKriging
 
 AUTOMATIC, ALL_POINTS = 0, -1
 # Up to here all points are used at once by default. Past it, patches are much faster.
@@ -76,6 +77,10 @@ class FittedKriging:
 def build_kriging(
     data: Observations, variogram: Variogram, drift: str = "none", neighbours: int = AUTOMATIC
 ) -> Kriging:
+    if variogram.model in UNBOUNDED_MODELS:
+        if 0 < neighbours < len(data):
+            raise CptError(f"The {variogram.model} model uses all points. Set NEIGHBOURS to 0.")
+        return UnboundedKriging(data, variogram, drift)
     if neighbours == AUTOMATIC and len(data) > GLOBAL_POINTS:
         return PatchKriging(data, variogram, drift)
     if 0 < neighbours < len(data):
@@ -105,7 +110,8 @@ def fit_kriging(
     best = None
     for i, model in enumerate(options.models):
         part = progress.part(i / len(options.models), (i + 1) / len(options.models))
-        variogram = fit_variogram(data, model, options.drift, options.fixed, part)
+        fit = fit_unbounded if model in UNBOUNDED_MODELS else fit_variogram
+        variogram = fit(data, model, options.drift, options.fixed, part)
         kriging = build_kriging(data, variogram, options.drift, options.neighbours)
         validation = validate(kriging, part)
         scores[model] = validation.rmse

@@ -1,7 +1,7 @@
 """From one field of a point layer to a kriged map."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,8 +11,14 @@ from ..grid import MapRequest, Raster
 from ..progress import Progress
 from ..stratigraphy.picks import find_named
 from ..table import Array, as_text, factorise, run_starts
-from .kriging import FittedKriging, KrigingOptions, fit_kriging, warn_if_unstructured
+from .kriging import FittedKriging, KrigingOptions, Validation, fit_kriging, warn_if_unstructured
 from .observations import Observations, distinct_positions, require_support
+
+Sampler = Callable[[Array], Array]
+
+
+class StackedError(CptError):
+    """Points down holes, where one value per position was wanted."""
 
 
 @dataclass(frozen=True)
@@ -20,6 +26,10 @@ class KrigedMap:
     fitted: FittedKriging
     mean: Raster
     sd: Raster
+    transform: str
+    # In the field's own units, whatever the transform
+    rmse: float
+    predict: Callable[[Array, Progress], Array]
 
 
 def one_per_position(
@@ -64,7 +74,7 @@ def one_per_position(
         else False
     )
     if varies or len(valued) > 4 * len(first):
-        raise CptError(
+        raise StackedError(
             f"These {len(valued):,} points are stacked at {len(first):,} positions, like readings "
             "down a hole. Use 'Slice' (cpt:slice) to take one value per hole first."
         )
@@ -72,21 +82,58 @@ def one_per_position(
 
 
 def krige_map(
-    data: Observations, name: str, options: KrigingOptions, request: MapRequest, progress: Progress
+    data: Observations,
+    name: str,
+    options: KrigingOptions,
+    request: MapRequest,
+    progress: Progress,
+    transform: str = "none",
+    drift_rasters: Sequence[Sampler] = (),
 ) -> KrigedMap:
-    data = data.cleaned(progress)
+    data = replace(data, covariates=_covariates(drift_rasters, data.points))
+    data = (data if transform == "none" else _logarithms(data, name)).cleaned(progress)
     require_support(data, options.drift)
     area = request.area_around(data.points, 16, progress)
     fitted = fit_kriging(data, options, progress.part(0, 0.25))
-    progress.note(f"Variogram: {fitted.kriging.variogram.describe()}.")
-    progress.note(f"Leave-one-out RMSE over {len(data):,} points: {fitted.validation.rmse:.4g}.")
+    progress.note(
+        f"Variogram{' of the logarithms' * (transform != 'none')}: "
+        f"{fitted.kriging.variogram.describe()}."
+    )
     warn_if_unstructured(fitted.validation, name, progress)
 
-    def evaluate(points: Array, part: Progress) -> tuple[Array, Array]:
-        mean, variance = fitted.kriging.predict(points, progress=part)
-        return mean, np.sqrt(variance)
+    def predict(points: Array, part: Progress) -> Array:
+        covariates = _covariates(drift_rasters, points)
+        known = np.isfinite(covariates.sum(axis=1) + points.sum(axis=1))
+        result = np.full((2, len(points)), np.nan)
+        if known.any():
+            result[:, known] = _way_back(
+                *fitted.kriging.predict(points[known], covariates[known], part), transform
+            )
+        return result
 
-    bands = area.evaluate(evaluate, 2, np.float64, progress.part(0.25, 1))
-    return KrigedMap(
-        fitted, Raster(area.grid, [name], bands[:1]), Raster(area.grid, [name], bands[1:])
-    )
+    checks = fitted.validation
+    observed = checks.observed if transform == "none" else np.exp(checks.observed)
+    predicted, sd = _way_back(checks.predicted, checks.variance, transform)
+    rmse = Validation(observed, predicted, sd**2).rmse
+    progress.note(f"Leave-one-out RMSE over {len(data):,} points: {rmse:.4g}.")
+    bands = area.evaluate(predict, 2, np.float64, progress.part(0.25, 1))
+    mean, deviation = (Raster(area.grid, [name], band[None]) for band in bands)
+    return KrigedMap(fitted, mean, deviation, transform, rmse, predict)
+
+
+def _covariates(rasters: Sequence[Sampler], points: Array) -> Array:
+    return np.column_stack([np.empty((len(points), 0)), *(sample(points) for sample in rasters)])
+
+
+def _logarithms(data: Observations, name: str) -> Observations:
+    if count := int((data.values <= 0).sum()):
+        raise CptError(f"{count} values of {name} are not positive, so they have no logarithm.")
+    return replace(data, values=np.log(data.values), errors=np.log1p(data.errors / data.values**2))
+
+
+def _way_back(mean: Array, variance: Array, transform: str) -> tuple[Array, Array]:
+    """The estimate and its standard deviation. exp(mean) is a lognormal's median, not its mean."""
+    if transform == "none":
+        return mean, np.sqrt(variance)
+    average = np.exp(mean + variance / 2)
+    return average if transform == "log" else np.exp(mean), average * np.sqrt(np.expm1(variance))

@@ -9,7 +9,7 @@ from ..table import Array
 from .observations import Observations, Trend
 from .variogram import Variogram
 
-_BATCH_VALUES = 150_000
+BATCH_VALUES = 150_000
 # Keeps a system solvable where its points cannot fix the drift, or are too alike for the model.
 _RIDGE = 1e-10
 
@@ -48,33 +48,42 @@ class NearestKriging:
         ranks = list(range(1 + skip, min(self._count + skip, len(self.data)) + 1))
 
         def fill(rows: slice) -> None:
-            distance, nearest = self._tree.query(targets[rows], ranks)
-            weights, variance[rows] = self._solve(nearest, distance, terms[rows])
+            _, nearest = self._tree.query(targets[rows], ranks)
+            offsets = self._points[nearest] - targets[rows, None]
+            weights, variance[rows] = solve_neighbourhoods(
+                self.variogram,
+                offsets,
+                self.data.errors[nearest],
+                self._drift(nearest, terms[rows]),
+            )
             mean[rows] = (weights * self.data.values[nearest]).sum(axis=1)
 
-        jobs = blocks(len(targets), max(_BATCH_VALUES // len(ranks) ** 2, 1))
+        jobs = blocks(len(targets), max(BATCH_VALUES // len(ranks) ** 2, 1))
         map_jobs(fill, jobs, progress or Progress())
         return mean, variance
 
-    def _solve(self, nearest: Array, distance: Array, terms: Array) -> tuple[Array, Array]:
-        count, size, sill = nearest.shape[1], nearest.shape[1] + terms.shape[1], self.variogram.sill
-        points = self._points[nearest]
-        # Measured from the target, every term but the constant is 0 there.
+    def _drift(self, nearest: Array, at_targets: Array) -> Array:
+        """Measured from the target, every term but the constant is 0 there."""
         drift = self._terms[nearest]
-        drift[:, :, 1:] -= terms[:, None, 1:]
-        drift /= np.maximum(np.abs(drift).max(axis=1, keepdims=True), 1e-12)
+        drift[:, :, 1:] -= at_targets[:, None, 1:]
+        return np.asarray(drift / np.maximum(np.abs(drift).max(axis=1, keepdims=True), 1e-12))
 
-        system = np.zeros((len(nearest), size, size))
-        system[:, :count, :count] = (
-            self.variogram.covariance(distances_between(points, points)) / sill
-        )
-        system[:, :count, count:] = drift
-        system[:, count:, :count] = drift.transpose(0, 2, 1)
-        diagonal = np.einsum("kii->ki", system)
-        diagonal[:, :count] = 1 + self.data.errors[nearest] / sill + _RIDGE
-        diagonal[:, count + 1 :] = -_RIDGE
-        right = np.zeros((len(nearest), size))
-        right[:, :count] = self.variogram.covariance(distance) / sill
-        right[:, count] = 1.0
-        solution = np.linalg.solve(system, right[:, :, None])[:, :, 0]
-        return solution[:, :count], sill * np.maximum(1 - (solution * right).sum(axis=1), 0.0)
+
+def solve_neighbourhoods(
+    variogram: Variogram, offsets: Array, errors: Array, drift: Array
+) -> tuple[Array, Array]:
+    """Weights and variances, from the neighbours' scaled offsets (target, point, axis)."""
+    (batch, count), sill = errors.shape, variogram.sill
+    size = count + drift.shape[2]
+    system = np.zeros((batch, size, size))
+    system[:, :count, :count] = variogram.covariance(distances_between(offsets, offsets)) / sill
+    system[:, :count, count:] = drift
+    system[:, count:, :count] = drift.transpose(0, 2, 1)
+    diagonal = np.einsum("kii->ki", system)
+    diagonal[:, :count] = 1 + errors / sill + _RIDGE
+    diagonal[:, count + 1 :] = -_RIDGE
+    right = np.zeros((batch, size))
+    right[:, :count] = variogram.covariance(np.linalg.norm(offsets, axis=2)) / sill
+    right[:, count] = 1.0
+    solution = np.linalg.solve(system, right[:, :, None])[:, :, 0]
+    return solution[:, :count], sill * np.maximum(1 - (solution * right).sum(axis=1), 0.0)

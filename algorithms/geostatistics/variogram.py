@@ -1,17 +1,19 @@
-"""Bounded variogram models, in PyKrige's conventions, and the sample variogram."""
+"""Variogram models, in PyKrige's conventions."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from ..errors import CptError
-from ..parallel import blocks, map_jobs
-from ..progress import Progress
+from ..model_files import Content, numbers
 from ..table import Array
 
 MODELS = ("spherical", "exponential", "gaussian")
+# These rise without end, through `partial_sill` at `range`. They have no covariance.
+UNBOUNDED_MODELS = ("linear", "power")
+# Valid along one axis only
+HOLE_EFFECT = "hole-effect"
 
 
 def correlation(model: str, lag: Array) -> Array:
@@ -24,6 +26,8 @@ def correlation(model: str, lag: Array) -> Array:
         result *= lag
         result += 1.0
         return np.asarray(result)
+    if model == HOLE_EFFECT:
+        return np.asarray((1 - 3 * lag) * np.exp(-3 * lag))
     if model == "gaussian":
         lag *= lag
     lag *= -3.0 if model == "exponential" else -49 / 16
@@ -47,6 +51,8 @@ class Variogram:
     azimuth: float = 0.0
     ratio: float = 1.0
     nugget_range: float = 0.0
+    vertical_range: float = 0.0
+    exponent: float = 1.0
 
     def __post_init__(self) -> None:
         if not (self.range > 0 and min(self.nugget, self.partial_sill) >= 0 and self.sill > 0):
@@ -58,7 +64,8 @@ class Variogram:
 
     def scaled(self, points: Array) -> Array:
         """Coordinates in which the model is isotropic, with a range of 1."""
-        return isotropic(points, self.azimuth, self.ratio) / self.range
+        ranges = [self.range, self.range, self.vertical_range or self.range][: points.shape[1]]
+        return np.asarray(isotropic(points, self.azimuth, self.ratio) / ranges)
 
     def covariance(self, lag: Array) -> Array:
         """The covariance at distances between scaled points. It overwrites `lag`."""
@@ -74,6 +81,9 @@ class Variogram:
         return result
 
     def semivariance(self, distance: Array) -> Array:
+        if self.model in UNBOUNDED_MODELS:
+            rise = self.partial_sill * (distance / self.range) ** self.exponent
+            return np.where(distance > 0, self.nugget + rise, 0.0)
         return self.sill - self.covariance(distance / self.range)
 
     def describe(self) -> str:
@@ -81,9 +91,25 @@ class Variogram:
             f"{self.model}, nugget {self.nugget:.4g}, partial sill {self.partial_sill:.4g} "
             f"(total sill {self.sill:.4g}), practical range {self.range:.4g} m"
         )
+        if self.model in UNBOUNDED_MODELS:
+            rise = f"{self.partial_sill / self.range**self.exponent:.4g} h^{self.exponent:.3g}"
+            text = f"{self.model}, nugget {self.nugget:.4g} plus {rise} at h metres"
         if self.ratio != 1:
-            text += f" along azimuth {self.azimuth:g}° and {self.range / self.ratio:.4g} m across"
+            text += f" along azimuth {self.azimuth:g}° and {self.ratio:.3g} times shorter across"
+        if self.vertical_range:
+            text += f", vertical range {self.vertical_range:.3g} m"
         return text
+
+    @classmethod
+    def read(cls, content: Content) -> "Variogram":
+        stored = content["variogram"]
+        names = [field.name for field in fields(cls)][1:]
+        variogram = cls(stored["model"], *numbers([stored[name] for name in names], -1).tolist())
+        is_known = variogram.model in (*MODELS, *UNBOUNDED_MODELS)
+        least = min(variogram.nugget_range, variogram.vertical_range, variogram.ratio - 1)
+        if not (is_known and least >= 0 and 0 < variogram.exponent < 2):
+            raise ValueError("the variogram is not a valid one")
+        return variogram
 
 
 def nugget_correlation(distance: Array, nugget_range: float) -> Array:
@@ -98,33 +124,3 @@ def isotropic(points: Array, azimuth: float, ratio: float) -> Array:
     sine, cosine = math.sin(math.radians(azimuth)), math.cos(math.radians(azimuth))
     x, y = points[:, 0], points[:, 1]
     return np.column_stack([x * sine + y * cosine, (x * cosine - y * sine) * ratio, points[:, 2:]])
-
-
-@dataclass(frozen=True)
-class SampleVariogram:
-    pairs: Array
-    distance: Array
-    semivariance: Array
-
-
-def sample_variogram(
-    points: Array, values: Array, lag_count: int = 15, progress: Progress | None = None
-) -> SampleVariogram:
-    """Equal lags up to a third of the bounding box's diagonal, as is usual."""
-    width = float(np.linalg.norm(np.ptp(points, axis=0))) / 3 / lag_count
-
-    def sums(rows: slice) -> Array:
-        distance = cdist(points[rows], points[rows.start :])
-        is_new = np.arange(rows.start, len(points)) > np.arange(rows.start, rows.stop)[:, None]
-        first, second = np.nonzero(is_new & (distance <= width * lag_count))
-        apart = distance[first, second]
-        lag = np.clip(np.ceil(apart / width).astype(int) - 1, 0, lag_count - 1)
-        halves = (values[rows][first] - values[rows.start :][second]) ** 2 / 2
-        return np.array([np.bincount(lag, w, lag_count) for w in (None, apart, halves)])
-
-    jobs = blocks(len(points), max(500_000 // len(points), 1))
-    pairs, distance, semivariance = np.sum(map_jobs(sums, jobs, progress or Progress()), axis=0)
-    used = pairs > 0
-    return SampleVariogram(
-        pairs[used], distance[used] / pairs[used], semivariance[used] / pairs[used]
-    )

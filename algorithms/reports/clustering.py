@@ -4,11 +4,14 @@ import numpy as np
 
 from ..clustering.classes import Clustering
 from ..clustering.grades import Grading
-from ..errors import counted
+from ..errors import CptError, counted
 from ..fields import label_of
 from ..figures import clustering as figures
+from ..figures.geostatistics import directions_figure
 from ..figures.grades import cluster_colours, clusters_figure, scatter_matrix, setting_figure
 from ..formats.vocabulary import SAMPLE_PROPERTIES
+from ..geostatistics.composites import Composites, fit_one_direction
+from ..geostatistics.exploration import Direction
 from ..interpretation.interpret import interpreted
 from ..pairing import depths_in, nearest_soundings, readings_at
 from ..progress import Progress
@@ -18,6 +21,7 @@ from ..table import Array
 from .html import Cell, Report, Swatch
 from .soil import percentiles
 
+_COMPOSITE = 0.25
 _SAMPLE_REACH = 25.0
 _NOT_PROPERTIES = ("depth", "elevation", "ground_level", "x", "y", "z", "hole_id")
 
@@ -68,6 +72,7 @@ def cluster_report(result: Clustering, in_metres: Soundings | None, samples: Row
         )
     if in_metres:
         _add_soil_figures(report, interpreted(in_metres, Progress()), classes, legend)
+        _add_variograms(report, in_metres, classes, legend)
         if samples:
             _add_biplot(report, in_metres, samples, classes, legend)
     else:
@@ -107,6 +112,39 @@ def _add_soil_figures(
             "All soundings from the side: down the reference horizon's dip, or without z_strat "
             "along the site.",
         )
+
+
+def _add_variograms(
+    report: Report, soundings: Soundings, classes: Array, legend: figures.Legend
+) -> None:
+    height = (
+        soundings["z_strat"] if np.isfinite(soundings["z_strat"]).any() else soundings["elevation"]
+    )
+    indicators = np.where(np.isnan(classes)[:, None], np.nan, classes[:, None] == list(legend))
+    directions = []
+    try:
+        composites = Composites.of(soundings.xy, soundings.hole, height, indicators, _COMPOSITE)
+        for i, (name, _) in enumerate(legend.values()):
+            own = composites.select(variables=[i])
+            for side, sample in (
+                ("horizontal", own.horizontal_variogram()),
+                ("vertical", own.vertical_variogram()),
+            ):
+                directions.append(
+                    Direction(f"{name}: {side}", sample, fit_one_direction(sample, ["spherical"]))
+                )
+    except CptError:
+        report.paragraph("There are too few soundings with a position and a level for variograms.")
+        return
+    report.heading("Indicator variograms")
+    report.figure(
+        lambda: directions_figure(directions, has_counts=False),
+        f"Of each class's share in composites of {_COMPOSITE:g} m, with spherical fits.",
+    )
+    report.table(
+        ["Class and direction", "Nugget", "Partial sill", "Range (m)"],
+        [[d.name, d.model.nugget, d.model.partial_sill, d.model.range] for d in directions],
+    )
 
 
 def _add_biplot(

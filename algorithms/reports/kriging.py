@@ -1,7 +1,14 @@
-"""The report of a kriged map."""
+"""The reports of variograms and of kriged maps."""
 
-from ..figures.geostatistics import validation_figure, variogram_figure
+from functools import partial
+
+import numpy as np
+
+from ..errors import counted
+from ..figures.geostatistics import directions_figure, validation_figure, variogram_figure
 from ..figures.maps import MapPanel, maps_figure
+from ..geostatistics.exploration import Exploration
+from ..geostatistics.indicators import IndicatorMap
 from ..geostatistics.mapping import KrigedMap
 from .html import Report
 
@@ -18,6 +25,15 @@ def kriging_report(result: KrigedMap) -> Report:
         f"Kriging of {name}",
         f"{method}, from {len(data):,} points, on cells of {result.mean.grid.cell:g} m.",
     )
+    if data.covariates.shape[1]:
+        report.paragraph(f"The drift includes {counted(data.covariates.shape[1], 'raster')}.")
+    if result.transform != "none":
+        centre = "mean" if result.transform == "log" else "median"
+        report.paragraph(
+            f"Logarithms were kriged, and the map is the {centre} of the lognormal that results. "
+            "The variogram and the validation below are of the logarithms. In the field's own "
+            f"units the RMSE is {result.rmse:.4g}."
+        )
     report.heading("Maps")
     panels = [
         MapPanel(name, result.mean.grid, result.mean.bands[0], "level", data.points),
@@ -48,5 +64,64 @@ def kriging_report(result: KrigedMap) -> Report:
     report.figure(
         lambda: validation_figure(validation, name),
         "Each point predicted from the others, with the same variogram.",
+    )
+    return report
+
+
+def variogram_report(found: Exploration, name: str) -> Report:
+    report = Report(f"Variogram of {name}", f"The model is {found.variogram.describe()}.")
+    report.figure(
+        lambda: directions_figure(found.directions),
+        "The sample variograms with their counts of pairs, and the model.",
+    )
+    if found.scores:
+        report.paragraph("Each model was fitted, and each point then predicted from the others.")
+        report.table(["Model", "Leave-one-out RMSE"], found.scores.items())
+    return report
+
+
+def indicator_report(result: IndicatorMap, name: str) -> Report:
+    points, grid = result.fits[0].kriging.data.points, result.probability.grid
+    report = Report(
+        f"Indicator kriging of {name}", f"From {len(points):,} points, on cells of {grid.cell:g} m."
+    )
+    panels = [
+        MapPanel(
+            "Likeliest class",
+            grid,
+            result.likeliest.bands[0],
+            "level",
+            points,
+            result.classes.legend,
+        ),
+        MapPanel("Uncertainty", grid, result.uncertainty.bands[0], "chance", points),
+    ]
+    report.figure(
+        partial(maps_figure, panels),
+        "Uncertainty is 0 where one class is certain, and 1 where all are alike.",
+    )
+    report.heading("Probabilities")
+    panels = [
+        MapPanel(label, grid, band, "chance", points)
+        for label, band in zip(result.probability.names, result.probability.bands, strict=True)
+    ]
+    for start in range(0, len(panels), 3):
+        report.figure(partial(maps_figure, panels[start : start + 3]), "Dots are the data.")
+    report.paragraph(
+        "The Brier score is the mean squared error of the probability, with each point left out "
+        "in turn."
+    )
+    report.table(
+        ["Indicator", "Share of points", "Brier score", "Of the plain share", "Variogram"],
+        [
+            [
+                label,
+                f"{np.mean(fit.validation.observed):.0%}",
+                fit.validation.rmse**2,
+                fit.validation.rmse_of_mean**2,
+                fit.kriging.variogram.describe(),
+            ]
+            for label, fit in zip(result.probability.names, result.fits, strict=True)
+        ],
     )
     return report

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..grid import MapRequest, Raster
+from ..grid import MapRequest, Raster, spread_over
 from ..progress import Progress
 from ..table import Array, Columns, text_array
 from .picks import unit_name
@@ -49,9 +49,7 @@ class GroundMaps:
         area = is_mapped.sum() * grid.cell**2
         thickness = np.array([band[is_mapped].mean(dtype=float) for band in self.thickness().bands])
         cells = np.flatnonzero(is_mapped)
-        # Steps of the golden ratio spread the points evenly without lining them up.
-        shares = np.unique(np.arange(_SIMULATED_POINTS) * 0.6180339887498949 % 1)
-        points = grid.centres(np.unique(cells[(shares * len(cells)).astype(int)]))
+        points = grid.centres(spread_over(cells, _SIMULATED_POINTS))
         departures = thickness_departures(self.surfaces, points, progress)
         low, high = np.maximum(thickness + np.quantile(departures, [0.05, 0.95], axis=1), 0.0)
         return {

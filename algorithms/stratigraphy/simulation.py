@@ -12,11 +12,14 @@ from ..geostatistics.solver import GlobalKriging
 from ..parallel import blocks, map_jobs
 from ..progress import Progress
 from ..table import Array
+from .picks import AUTO
 from .surfaces import Column, Estimate, Surfaces
 
 _POINT_DRAWS = 256
 _REALISATIONS = 400
 _SEED = 1
+# A cone senses each contact a little early or late, in every sounding alike. In metres.
+_SHARED_PICK_ERROR = 0.05
 
 
 def _units(
@@ -70,8 +73,10 @@ def thickness_departures(surfaces: Surfaces, points: Array, progress: Progress) 
         (kriging, drift), estimate = models[number], estimates[number]
         if kriging is None or not estimate.variance.any():
             return estimate.mean[:, None]
-        covariance = _solver(kriging, drift).joint_covariance(points)
+        covariance = global_solver(kriging, drift).joint_covariance(points)
         covariance.flat[:: len(points) + 1] += 1e-6 * kriging.variogram.sill + 1e-12
+        if number and (surfaces.picks.source[number - 1] == AUTO).any():
+            covariance += _SHARED_PICK_ERROR**2
         noise = np.random.default_rng([_SEED, number]).normal(size=(len(points), _REALISATIONS))
         errors = cholesky(covariance, lower=True) @ noise
         # The ground is certain where a DEM covers it.
@@ -89,7 +94,7 @@ def thickness_departures(surfaces: Surfaces, points: Array, progress: Progress) 
     )
 
 
-def _solver(kriging: Kriging, drift: str) -> GlobalKriging:
+def global_solver(kriging: Kriging, drift: str) -> GlobalKriging:
     if isinstance(kriging, GlobalKriging):
         return kriging
     # Fewer points can only widen the intervals.

@@ -2,6 +2,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from .. import kriging_steps
 from ..parameters import Parameters
 from ..tool import Tool
 
@@ -28,84 +29,84 @@ class Krige(Tool):
             "elevation",
             optional=False,
         )
-        add.text("HORIZON", "Horizon, for a layer of picks", "Its name or number.")
-        add.choice(
-            "DRIFT",
-            "Drift",
-            "None is ordinary kriging; the others are universal.",
-            ("none", "linear", "quadratic"),
+        kriging_steps.declare_horizon(add)
+        kriging_steps.declare_kriging(add)
+        add.advanced.rasters(
+            "DRIFT_RASTERS",
+            "Drift rasters",
+            "The value is taken to follow these, as a level follows the ground.",
         )
-        add.choice(
-            "VARIOGRAM",
-            "Variogram model",
-            "Automatic tries each.",
-            ("auto", "spherical", "exponential", "gaussian"),
+        add.advanced.field(
+            "ERROR_FIELD", "Measurement error", "Each point's standard deviation.", numeric=True
         )
-        add.advanced.number("NUGGET", "Nugget", "If empty, it is fitted.", None, 0, 1e30)
-        add.advanced.number(
-            "PARTIAL_SILL",
-            "Partial sill",
-            "The sill less the nugget. If empty, it is fitted.",
-            None,
-            0,
-            1e30,
+        add.advanced.choice(
+            "TRANSFORM",
+            "Transform",
+            "Krige logarithms, and map the mean (log) or the median.",
+            ("none", "log", "log_median"),
         )
-        add.advanced.number(
-            "RANGE", "Practical range (m)", "Along the azimuth. If empty, it is fitted.", None, 0
+        add.advanced.layer(
+            "TARGETS", "Points to predict at", "They need not lie within the map.", optional=True
         )
-        add.advanced.number(
-            "AZIMUTH", "Azimuth of the longest range (°)", "Clockwise from north.", 0.0, -360, 360
-        )
-        add.advanced.number(
-            "ANISOTROPY", "Longest range over shortest", "1 is isotropic.", 1.0, 1, 1000
-        )
-        add.advanced.number(
-            "NEIGHBOURS",
-            "Neighbours (0 = automatic, -1 = all)",
-            "Automatic uses all of up to 1,000 points, and seamless overlapping patches of more.",
-            0,
-            -1,
-        )
-        add.grid()
         add.raster_output("OUTPUT", "Estimate", "The kriged value.")
         add.raster_output("SD", "Standard deviation", "The root of the kriging variance.", True)
         add.contours()
+        add.layer_output(
+            "PREDICTIONS",
+            "Predictions",
+            "Those points, with estimate and estimate_sd.",
+            optional=True,
+        )
         add.report("The variogram, and each point predicted from the others.")
         add.score("RMSE", "Leave-one-out RMSE")
 
     def execute(self, job: Job) -> None:
-        from ...algorithms.geostatistics.fitting import Constraints
-        from ...algorithms.geostatistics.kriging import KrigingOptions
-        from ...algorithms.geostatistics.mapping import krige_map, one_per_position
-        from ...algorithms.geostatistics.observations import Observations
-        from ...algorithms.geostatistics.variogram import MODELS
+        import numpy as np
+
+        from ...algorithms.geostatistics.mapping import krige_map
         from ...algorithms.reports.kriging import kriging_report
         from .. import styles
         from ..contour_layers import write_contours
 
-        field = job.text("FIELD")
-        table = job.points("INPUT", [field, "horizon", "name", "depth", "top_depth"])
-        frame = job.frame(table.xy, table.crs)
-        data = Observations.of(frame.to_metres(table.xy, table.crs), table.numbers(field))
-        data, name = one_per_position(
-            data, table.columns, table.xyz[:, 2], field, job.text("HORIZON")
+        field, error_field = job.text("FIELD"), job.text("ERROR_FIELD")
+        table = job.points("INPUT", [field, error_field, *kriging_steps.CONTEXT_FIELDS])
+        errors = np.nan_to_num(table.numbers(error_field)) ** 2 if error_field else None
+        data, name, frame = kriging_steps.plan_points(job, table, table.numbers(field), errors)
+        options, drifts = kriging_steps.kriging_options(job), job.rasters("DRIFT_RASTERS", frame)
+        result = krige_map(
+            data,
+            name,
+            options,
+            job.map_request(frame),
+            job.progress,
+            job.choice("TRANSFORM"),
+            drifts,
         )
-        fixed = Constraints(
-            job.optional_number("NUGGET"),
-            job.optional_number("PARTIAL_SILL"),
-            job.optional_number("RANGE"),
-            azimuth=job.number("AZIMUTH"),
-            ratio=job.number("ANISOTROPY"),
-        )
-        models = MODELS if job.choice("VARIOGRAM") == "auto" else (job.choice("VARIOGRAM"),)
-        options = KrigingOptions(models, job.choice("DRIFT"), job.integer("NEIGHBOURS"), fixed)
-        result = krige_map(data, name, options, job.map_request(frame), job.progress)
 
         job.outputs.raster(
             "OUTPUT", result.mean, frame, styles.surface(name, result.mean.bands, [name])
         )
-        look = styles.surface("Standard deviation", result.sd.bands, [name], "doubt", rank=1)
-        job.outputs.raster("SD", result.sd, frame, look)
+        job.outputs.raster(
+            "SD",
+            result.sd,
+            frame,
+            styles.surface("Standard deviation", result.sd.bands, [name], "doubt", rank=1),
+        )
         write_contours(job, result.mean, frame)
-        job.outputs.score("RMSE", result.fitted.validation.rmse)
+        if job.is_set("TARGETS"):
+            targets = job.points("TARGETS")
+            mean, sd = result.predict(
+                frame.to_metres(targets.xy, targets.crs), job.progress.part(1, 1)
+            )
+            predictions = targets.columns | {"estimate": mean, "estimate_sd": sd}, targets.xy
+            job.outputs.points(
+                "PREDICTIONS",
+                predictions,
+                targets.crs,
+                styles.plain_points("Predictions", True),
+                targets.fields,
+            )
+        else:
+            job.outputs.drop("PREDICTIONS")
+        job.outputs.score("RMSE", result.rmse)
         job.outputs.report(lambda: kriging_report(result))

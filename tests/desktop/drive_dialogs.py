@@ -137,6 +137,15 @@ def session():
     samples = project.addMapLayer(rock_samples()[0])
     classes = yield from twice("cpt:cluster", {"INPUT": readings})
     for tool, parameters in {
+        "cpt:variogram": {"INPUT": readings, "FIELD": "qc"},
+        "cpt:indicatorkrige": {
+            "INPUT": model["PICKS"],
+            "HORIZON": "1",
+            "FIELD": "depth",
+            "THRESHOLDS": "5, 5.5, 6",
+        },
+        "cpt:voxelmodel": {"INPUT": classes["OUTPUT"], "FIELD": "cluster"},
+        "cpt:nextlocations": {"INPUT": model["PICKS"]},
         "cpt:stratdepth": {"INPUT": readings, "REFERENCE": model["SURFACES"]},
         "cpt:gradesamples": {"INPUT": samples.id(), "FIELDS": ROCK_FIELDS},
         "cpt:applymodel": {"INPUT": readings, "MODEL": classes["MODEL"]},

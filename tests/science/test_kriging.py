@@ -19,7 +19,8 @@ from cpt_mapper.algorithms.geostatistics.kriging import (
 )
 from cpt_mapper.algorithms.geostatistics.mapping import krige_map
 from cpt_mapper.algorithms.geostatistics.observations import Observations
-from cpt_mapper.algorithms.geostatistics.variogram import MODELS, Variogram, sample_variogram
+from cpt_mapper.algorithms.geostatistics.sample_variogram import sample_variogram
+from cpt_mapper.algorithms.geostatistics.variogram import MODELS, Variogram
 from cpt_mapper.algorithms.grid import MapRequest
 from cpt_mapper.algorithms.progress import Progress
 

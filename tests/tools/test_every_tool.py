@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
 from qgis.core import (
     QgsApplication,
@@ -16,7 +17,7 @@ from qgis.core import (
 
 from cpt_mapper.processing_provider.provider import TOOLS
 
-from layers import ROCK_FIELDS, TEMPORARY, Log, opened, rock_samples, run
+from layers import ROCK_FIELDS, TEMPORARY, Log, opened, rock_samples, rows, run
 
 EXTENSIONS = {"sink": ".gpkg", "rasterDestination": ".tif", "folderDestination": ""}
 
@@ -24,6 +25,19 @@ EXTENSIONS = {"sink": ".gpkg", "rasterDestination": ".tif", "folderDestination":
 @pytest.fixture
 def inputs(site_folder, readings, model, classes):
     return {
+        "variogram": {"INPUT": model["PICKS"], "HORIZON": "1"},
+        "indicatorkrige": {
+            "INPUT": model["PICKS"],
+            "HORIZON": "1",
+            "FIELD": "depth",
+            "THRESHOLDS": str(
+                np.nanmedian(
+                    [r["depth"] or np.nan for r in rows(model["PICKS"]) if r["horizon"] == 1]
+                )
+            ),
+        },
+        "voxelmodel": {"INPUT": classes["OUTPUT"], "FIELD": "cluster", "CELL_SIZE": 50},
+        "nextlocations": {"INPUT": model["PICKS"]},
         "stratdepth": {"INPUT": readings, "REFERENCE": model["SURFACES"]},
         "gradesamples": {"INPUT": rock_samples()[0], "FIELDS": ROCK_FIELDS},
         "applymodel": {"INPUT": readings, "MODEL": classes["MODEL"]},

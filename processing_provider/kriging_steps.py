@@ -1,0 +1,183 @@
+"""The parameters and inputs that the kriging tools share."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from ..algorithms.errors import CptError
+from .parameters import Parameters
+
+if TYPE_CHECKING:
+    from ..algorithms.geostatistics.kriging import KrigingOptions
+    from ..algorithms.geostatistics.observations import Observations
+    from ..algorithms.geostatistics.variogram import Variogram
+    from ..algorithms.geostatistics.voxels import VoxelData
+    from ..algorithms.table import Array
+    from .frame import Frame
+    from .job import Job
+    from .layer_reader import PointTable
+
+MODEL_CHOICES = ("auto", "spherical", "exponential", "gaussian", "linear", "power")
+VARIOGRAM_KIND = "variogram"
+# What tells picks and stacked readings from plain points, and names their classes
+CONTEXT_FIELDS = (
+    *("horizon", "name", "depth", "top_depth", "elevation", "ground_level", "datum"),
+    *("predrill_depth", "synthetic", "sbt_name", "cluster_name", "grade_name", "label"),
+)
+
+
+def declare_horizon(add: Parameters) -> None:
+    add.text("HORIZON", "Horizon, for a layer of picks", "Its name or number.")
+
+
+def declare_variogram(add: Parameters, models: Sequence[str] = MODEL_CHOICES) -> None:
+    add.choice(
+        "DRIFT",
+        "Drift",
+        "None is ordinary kriging; the others are universal.",
+        ("none", "linear", "quadratic"),
+    )
+    add.choice(
+        "VARIOGRAM",
+        "Variogram model",
+        "Automatic tries the first three. Linear and power need PyKrige.",
+        models,
+    )
+    add.advanced.number("NUGGET", "Nugget", "If empty, it is fitted.", None, 0, 1e30)
+    add.advanced.number(
+        "PARTIAL_SILL",
+        "Partial sill",
+        "The sill less the nugget. If empty, it is fitted.",
+        None,
+        0,
+        1e30,
+    )
+    add.advanced.number(
+        "RANGE", "Practical range (m)", "Along the azimuth. If empty, it is fitted.", None, 0
+    )
+    add.advanced.number(
+        "AZIMUTH", "Azimuth of the longest range (°)", "Clockwise from north.", 0.0, -360, 360
+    )
+    add.advanced.number(
+        "ANISOTROPY",
+        "Longest range over shortest (0 = fit it)",
+        "1 is isotropic. 0 fits the azimuth too.",
+        1.0,
+        0,
+        1000,
+    )
+
+
+def declare_kriging(add: Parameters) -> None:
+    declare_variogram(add)
+    declare_saved_variogram(add)
+    add.advanced.number(
+        "NEIGHBOURS",
+        "Neighbours (0 = automatic, -1 = all)",
+        "Automatic uses all of up to 1,000 points, and seamless overlapping patches of more.",
+        0,
+        -1,
+    )
+    add.grid()
+
+
+def declare_saved_variogram(add: Parameters) -> None:
+    add.advanced.model(
+        "VARIOGRAM_FILE",
+        "Saved variogram",
+        "From 'Variogram'. It replaces any fitting.",
+        optional=True,
+    )
+
+
+def saved_variogram(job: Job) -> Variogram | None:
+    from ..algorithms.geostatistics.variogram import Variogram
+    from ..algorithms.model_files import load_model
+
+    if not job.is_set("VARIOGRAM_FILE"):
+        return None
+    return load_model(job.paths("VARIOGRAM_FILE")[0], {VARIOGRAM_KIND: Variogram.read})
+
+
+def kriging_options(job: Job) -> KrigingOptions:
+    from ..algorithms.geostatistics.fitting import Constraints
+    from ..algorithms.geostatistics.kriging import KrigingOptions
+    from ..algorithms.geostatistics.variogram import MODELS
+
+    if 0 < job.number("ANISOTROPY") < 1:
+        raise CptError(
+            "ANISOTROPY is the longest range over the shortest: 1 or more, or 0 to fit it."
+        )
+    nugget, partial_sill, reach = map(job.optional_number, ("NUGGET", "PARTIAL_SILL", "RANGE"))
+    fixed = Constraints(
+        nugget, partial_sill, reach, job.number("AZIMUTH"), job.number("ANISOTROPY")
+    )
+    models = MODELS if job.choice("VARIOGRAM") == "auto" else (job.choice("VARIOGRAM"),)
+    if saved := saved_variogram(job):
+        models, fixed = (saved.model,), Constraints.of(saved)
+    return KrigingOptions(
+        models,
+        job.choice("DRIFT"),
+        job.integer("NEIGHBOURS") if job.is_set("NEIGHBOURS") else 0,
+        fixed,
+    )
+
+
+def plan_points(
+    job: Job, table: PointTable, values: Array, errors: Array | None = None
+) -> tuple[Observations, str, Frame]:
+    """One value per position, in metres, and a name for their map."""
+    from ..algorithms.geostatistics.mapping import one_per_position
+    from ..algorithms.geostatistics.observations import Observations
+
+    frame = job.frame(table.xy, table.crs)
+    data = Observations.of(frame.to_metres(table.xy, table.crs), values, errors)
+    return *one_per_position(
+        data, table.columns, table.xyz[:, 2], job.text("FIELD"), job.text("HORIZON")
+    ), frame
+
+
+def depth_points(job: Job, table: PointTable, values: Array, name: str) -> tuple[VoxelData, Frame]:
+    """Values (row, variable) down holes. Those in a pre-drilled part or synthetic are blanked."""
+    import numpy as np
+
+    from ..algorithms.geostatistics.voxels import VoxelData
+    from ..algorithms.rows import Rows
+    from ..algorithms.soundings import one_datum
+    from ..algorithms.table import filled
+
+    frame, missing = job.frame(table.xy, table.crs), np.full(len(values), np.nan)
+    one_datum(table.columns.get("datum", missing))
+    depth = table.columns.get("depth", missing)
+    elevation = Rows(table.columns, table.xy).elevation
+    if np.isnan(elevation).all():
+        elevation = filled(table.xyz[:, 2], -depth)
+    is_unmeasured = (depth < table.columns.get("predrill_depth", missing)) | (
+        table.columns.get("synthetic", missing) > 0
+    )
+    values = np.where(is_unmeasured[:, None], np.nan, values)
+    return VoxelData(name, frame.to_metres(table.xy, table.crs), elevation, depth, values), frame
+
+
+def chosen_values(job: Job, table: PointTable) -> tuple[Array, str]:
+    """The field's values or their logarithms, or the indicator of one class; and their name."""
+    import numpy as np
+
+    from ..algorithms.categories import Categories
+    from ..algorithms.fields import label_of
+
+    field = job.field("FIELD")
+    table.column(field)
+    if wanted := job.text("CLASS"):
+        classes = Categories.of(table.columns, field)
+        index = classes.find(wanted)
+        return classes.indicators[:, index], classes.names[index]
+    values = table.numbers(field)
+    if not job.flag("LOG"):
+        return values, label_of(field)
+    if count := int((values <= 0).sum()):
+        job.progress.warn(
+            f"Left out {count:,} values that are not positive, and have no logarithm."
+        )
+    return np.log(np.where(values > 0, values, np.nan)), f"ln {field}"

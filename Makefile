@@ -1,5 +1,5 @@
 ENV := $(CURDIR)/.conda
-CONDA := $(firstword $(shell command -v micromamba; command -v mamba; command -v conda))
+CONDA := $(shell command -v micromamba || command -v mamba || command -v conda || true)
 READY := .conda/.ready
 RUN := scripts/in-env
 

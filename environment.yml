@@ -22,3 +22,7 @@ dependencies:
   - mypy
   - bandit
   - pip
+  # For the checker that the AGS4 export must pass
+  - pandas<3
+  - pip:
+      - python-ags4

@@ -52,6 +52,10 @@ LABELS = {
     "probability": "Probability",
     "uncertainty": "Uncertainty (0 to 1)",
     "outside": "Outside the training data",
+    "qc_p05": "qc, 5% bound (MPa)",
+    "qc_p95": "qc, 95% bound (MPa)",
+    "fs_p05": "fs, 5% bound (MPa)",
+    "fs_p95": "fs, 95% bound (MPa)",
     "measured": "Length measured (m)",
     "coverage": "Share of the range measured",
     # Locations, intervals and problems
@@ -125,7 +129,7 @@ WHOLE_NUMBER_FIELDS = {
     "outside",
 }
 TEXT_FIELDS = {
-    *("cluster_name", "grade_name", "predicted"),
+    *("cluster_name", "grade_name"),
     *("hole_id", "datum", "zero_reference", "sbt_name", "source", "retest_of", "label"),
     *("lithology", "formation", "description", "severity", "message", "name", "status", "review"),
 }

@@ -10,7 +10,7 @@ import numpy as np
 from .errors import CptError, some_of
 from .interpretation.interpret import INTERPRETED_FIELDS, interpret
 from .progress import Progress
-from .soundings import REQUIRED_FIELDS, Soundings
+from .soundings import REQUIRED_FIELDS, Soundings, synthetic_to_leave_out
 from .table import Array, Columns, filled
 
 
@@ -64,7 +64,6 @@ class Rows:
         """False for readings in a pre-drilled hole, or with no resistance."""
         return self.soundings.in_soil if self.soundings else np.ones(len(self), dtype=bool)
 
-    @property
-    def is_measured(self) -> Array:
-        """What a model may learn from: soil, and never a synthetic CPT."""
-        return np.asarray(self.is_soil & ~(self.columns.get("synthetic", np.zeros(len(self))) > 0))
+    def to_learn_from(self, progress: Progress) -> Array:
+        synthetic = self.columns.get("synthetic", np.zeros(len(self)))
+        return np.asarray(self.is_soil & ~synthetic_to_leave_out(synthetic, progress))

@@ -110,6 +110,15 @@ class Soundings:
         )
 
 
+def synthetic_to_leave_out(synthetic: Array, progress: Progress) -> Array:
+    """Synthetic CPTs never mix with measured ones. Alone, they can be modelled like any others."""
+    is_synthetic = synthetic > 0
+    if not is_synthetic.all():
+        return is_synthetic
+    progress.warn("All these readings are synthetic. The result is no evidence of the ground.")
+    return ~is_synthetic
+
+
 def one_datum(datums: Array) -> str:
     stated = (
         {as_text(value) for value in factorise(datums)[0]} - {""}

@@ -144,7 +144,7 @@ def depth_points(job: Job, table: PointTable, values: Array, name: str) -> tuple
 
     from ..algorithms.geostatistics.voxels import VoxelData
     from ..algorithms.rows import Rows
-    from ..algorithms.soundings import one_datum
+    from ..algorithms.soundings import one_datum, synthetic_to_leave_out
     from ..algorithms.table import filled
 
     frame, missing = job.frame(table.xy, table.crs), np.full(len(values), np.nan)
@@ -153,8 +153,8 @@ def depth_points(job: Job, table: PointTable, values: Array, name: str) -> tuple
     elevation = Rows(table.columns, table.xy).elevation
     if np.isnan(elevation).all():
         elevation = filled(table.xyz[:, 2], -depth)
-    is_unmeasured = (depth < table.columns.get("predrill_depth", missing)) | (
-        table.columns.get("synthetic", missing) > 0
+    is_unmeasured = (depth < table.columns.get("predrill_depth", missing)) | synthetic_to_leave_out(
+        table.columns.get("synthetic", missing), job.progress
     )
     values = np.where(is_unmeasured[:, None], np.nan, values)
     return VoxelData(name, frame.to_metres(table.xy, table.crs), elevation, depth, values), frame

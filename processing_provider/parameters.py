@@ -178,17 +178,24 @@ class Parameters:
         self.other(QgsProcessingParameterRasterDestination(name, title, None, optional, made), hint)
 
     def file_output(
-        self, name: str, title: str, hint: str, file_filter: str, made: bool = True
+        self,
+        name: str,
+        title: str,
+        hint: str,
+        file_filter: str,
+        made: bool = True,
+        optional: bool = True,
     ) -> None:
         self.other(
-            QgsProcessingParameterFileDestination(name, title, file_filter, None, True, made), hint
+            QgsProcessingParameterFileDestination(name, title, file_filter, None, optional, made),
+            hint,
         )
 
     def report(self, hint: str) -> None:
         self.file_output("REPORT", "Report", hint, "HTML files (*.html)")
 
-    def model_output(self, hint: str) -> None:
-        self.file_output("MODEL", "Model", hint, _MODEL_FILES)
+    def model_output(self, hint: str, optional: bool = True) -> None:
+        self.file_output("MODEL", "Model", hint, _MODEL_FILES, optional=optional)
 
     def model(self, name: str, title: str, hint: str, optional: bool = False) -> None:
         self.other(

@@ -22,6 +22,9 @@ from .tools.pick_horizon import PickHorizon
 from .tools.slice_readings import SliceReadings
 from .tools.strat_depth import StratDepth
 from .tools.surfaces import Surfaces
+from .tools.synthetic_cpts import SyntheticCpts
+from .tools.train_classifier import TrainClassifier
+from .tools.train_liquidity import TrainLiquidity
 from .tools.variogram import VariogramTool
 from .tools.voxel_model import VoxelModelTool
 
@@ -34,12 +37,15 @@ TOOLS = (
     Cluster,
     StratDepth,
     GradeSamples,
+    TrainClassifier,
+    TrainLiquidity,
     ApplyModel,
     GroundModel,
     FindUnits,
     PickHorizon,
     Surfaces,
     ExtractSurface,
+    SyntheticCpts,
     NextLocations,
     SliceReadings,
     VariogramTool,

@@ -5,10 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
+from cpt_mapper.algorithms.categories import Categories
 from cpt_mapper.algorithms.formats.delivery_tables import readings_table
 from cpt_mapper.algorithms.formats.duplicates import resolve_duplicates
 from cpt_mapper.algorithms.formats.files import read_files
 from cpt_mapper.algorithms.formats.joining import join_records
+from cpt_mapper.algorithms.interpretation.interpret import interpret
+from cpt_mapper.algorithms.learning.labels import grouped
+from cpt_mapper.algorithms.progress import Progress
 from cpt_mapper.algorithms.soundings import Soundings
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -48,3 +52,22 @@ def one_sounding(depth, **fields):
     columns = {"hole_id": np.full(len(depth), "A", dtype=object), "depth": depth}
     columns |= {name: np.broadcast_to(value, depth.shape).copy() for name, value in fields.items()}
     return Soundings.from_readings(columns, np.zeros((len(depth), 2)))
+
+
+def borssele():
+    """Interpreted soundings, and their logged soils as clay, mixture and sand."""
+    rows = csv_rows(SHARED / "borssele/cleaneddata.csv")
+    names = {
+        "depth": "z [m]",
+        "qc": "qc [MPa]",
+        "fs": "fs [MPa]",
+        "u2": "u2 [MPa]",
+        "soil": "Soil type",
+    }
+    columns = {
+        name: np.array([float(row[heading]) for row in rows]) for name, heading in names.items()
+    }
+    columns["hole_id"] = np.array([row["Location"] for row in rows], dtype=object)
+    soundings = interpret(Soundings.from_readings(columns, np.full((len(rows), 2), np.nan)))
+    labels = grouped(soundings["soil"], "clay: 3, 4; mixture: 5, 8; sand: 6, 7", Progress())
+    return soundings, Categories.of({"soil": labels}, "soil")

@@ -110,7 +110,7 @@ def _training_rows(
     if not 0 < len(options.fields) <= MOST_FIELDS:
         raise CptError(f"Choose from 1 to {MOST_FIELDS} fields.")
     values = field_values(rows.columns, options.fields, options.logs)
-    training = np.flatnonzero(np.isfinite(values.sum(axis=1)) & rows.is_measured)
+    training = np.flatnonzero(np.isfinite(values.sum(axis=1)) & rows.to_learn_from(progress))
     if not len(training):
         empty = [
             name

@@ -41,6 +41,7 @@ SAND = Soil("sand", 100.0, 0.75, 0.55, 0.0, 0.22)
 DENSE_SAND = Soil("dense sand", 210.0, 0.6, 0.5, 0.0, 0.18)
 _SHALLOW = (PEAT, SOFT_CLAY, SILT, SILTY_SAND, SAND)
 _DEEP = (STIFF_CLAY, SILT, SILTY_SAND, SAND, DENSE_SAND)
+FINE_SOILS = {soil.name for soil in (*_SHALLOW, *_DEEP) if soil.is_fine}
 
 
 class RandomField:

@@ -28,6 +28,7 @@ def write_site(site: ExampleSite, folder: Path, progress: Progress) -> None:
         progress.update(i / len(site.cpts))
         (folder / "cpts" / hole.source).write_text(gef_text(hole), encoding="utf-8")
     _write_logs(site.boreholes, folder / "borehole_logs.csv")
+    _write_samples(site.boreholes, folder / "samples.csv")
     _write_picks(site, folder / "truth" / "picks.geojson")
 
 
@@ -80,6 +81,20 @@ def _write_logs(boreholes: list[Hole], path: Path) -> None:
         for hole in boreholes:
             where = [hole.hole_id, f"{hole.x:.2f}", f"{hole.y:.2f}", hole.crs]
             writer.writerows([*where, hole.ground_level, hole.datum, *layer] for layer in hole.log)
+
+
+def _write_samples(boreholes: list[Hole], path: Path) -> None:
+    rows = [[hole.hole_id, *sample.values()] for hole in boreholes for sample in hole.samples]
+    if rows:
+        with path.open("w", newline="", encoding="utf-8") as file:
+            headings = [
+                "hole_id",
+                "depth (m)",
+                "moisture (%)",
+                "liquid limit (%)",
+                "plastic limit (%)",
+            ]
+            csv.writer(file).writerows([headings, *rows])
 
 
 def _write_picks(site: ExampleSite, path: Path) -> None:

@@ -12,7 +12,7 @@ from ..interpretation.water import WATER_WEIGHT
 from ..progress import Progress
 from ..soundings import Soundings
 from ..table import Array, Columns, run_starts, text_array
-from .geology import CRS, DATUM, ORIGIN, USUAL_DEPTH, Geology
+from .geology import CRS, DATUM, FINE_SOILS, ORIGIN, USUAL_DEPTH, Geology
 
 STEP = 0.02
 AREA_RATIO = 0.8
@@ -63,9 +63,34 @@ def example_site(
     for i, xy in enumerate(positions):
         progress.update(i / count)
         cpts.append(_sounding(f"CPT{i + 1:0{max(len(str(count)), 3)}}", xy, geology, rng))
-    beside = positions[np.linspace(0, count - 1, min(count, max(4, count // 12))).astype(int)]
-    boreholes = [_borehole(f"BH{i + 1:02}", xy + 3.0, geology) for i, xy in enumerate(beside)]
+    chosen = np.linspace(0, count - 1, min(count, max(4, count // 12))).astype(int)
+    boreholes = [
+        _borehole(f"BH{i + 1:02}", xy + 3.0, geology) for i, xy in enumerate(positions[chosen])
+    ]
+    for borehole, hole in zip(boreholes, chosen.tolist(), strict=True):
+        _take_samples(borehole, cpts[hole], np.random.default_rng([seed, 2, hole]))
     return ExampleSite(geology, cpts, boreholes)
+
+
+def true_liquidity(fs: Array) -> Array:
+    """A sleeve reads about the remoulded strength, which falls as the liquidity index rises."""
+    return np.asarray(1.4 - 0.27 * np.log(1000 * fs))
+
+
+def _take_samples(borehole: Hole, cpt: Hole, rng: np.random.Generator) -> None:
+    """One for each metre of fine soil, with the liquidity that the sounding beside it implies."""
+    for layer in borehole.log:
+        if layer.lithology not in FINE_SOILS:
+            continue
+        for depth in np.arange(layer.top_depth + 0.4, layer.base_depth - 0.3).round(2).tolist():
+            near = np.abs(cpt.readings["depth"] - depth) < 0.1
+            if near.any():
+                index = true_liquidity(cpt.readings["fs"][near]).mean() + rng.normal(0, 0.03)
+                plastic, span = round(rng.uniform(20, 30)), round(rng.uniform(20, 45))
+                limits = {"liquid_limit": plastic + span, "plastic_limit": plastic}
+                borehole.samples.append(
+                    {"depth": depth, "moisture": round(plastic + index * span, 1)} | limits
+                )
 
 
 def _layout(rng: np.random.Generator, size: Array, count: int) -> Array:

@@ -45,7 +45,7 @@ def readings_table(holes: Sequence[Hole]) -> Located:
     columns |= {name: channel(name) for name in ("qc", "fs", "u2")}
     columns["area_ratio"] = filled(channel("area_ratio"), fact("area_ratio"))
     columns |= {name: fact(name) for name in ("water_depth", "zero_reference")}
-    columns["synthetic"] = np.zeros(len(depth), dtype=bool)
+    columns["synthetic"] = fact("synthetic") > 0
     return columns, _positions(holes, counts)
 
 

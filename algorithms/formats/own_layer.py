@@ -10,13 +10,22 @@ from ..progress import Progress
 from ..table import Array, Columns, as_text, text_array
 from .joining import join_within_file
 from .record import Hole, Problem, Source
-from .sheet import Sheet, meanings
+from .sheet import TEXT_QUANTITIES, Sheet, meanings
 from .tabular import holes_in
 from .vocabulary import understand
 
 _FOUND_BY_NAME = {
     *("hole_id", "x", "y", "depth", "length", "z", "elevation", "ground_level", "datum"),
-    *("qc", "fs", "u2", "predrill_depth", "water_depth", "area_ratio", "zero_reference"),
+    *(
+        "qc",
+        "fs",
+        "u2",
+        "predrill_depth",
+        "water_depth",
+        "area_ratio",
+        "zero_reference",
+        "synthetic",
+    ),
 }
 
 
@@ -86,7 +95,7 @@ class ColumnSheet(Sheet):
         count = len(columns["qc"])
         cells = [
             [""] * count
-            if name in self._numbers and name != "hole_id"
+            if name in self._numbers and name not in TEXT_QUANTITIES
             else [as_text(value) for value in column.tolist()]
             for name, column in columns.items()
         ]

@@ -16,6 +16,8 @@ from ..table import Columns
 # An error is something refused, a warning something repaired or doubted, a note an assumption.
 Severity = Literal["error", "warning", "note"]
 
+# The type of hole that marks a synthetic sounding in AGS files
+SYNTHETIC_TYPE = "SYN"
 HEADER_NUMBERS = ("x", "y", "ground_level", "predrill_depth", "water_depth", "area_ratio")
 HEADER_TEXTS = ("crs", "datum", "zero_reference")
 
@@ -51,6 +53,7 @@ class Hole:
     water_depth: float = math.nan
     area_ratio: float = math.nan
     zero_reference: str = ""
+    synthetic: bool = False
     push: str = ""
     retest_of: str = ""
     # depth and qc, and whichever of fs, u2 and area_ratio the file has for each reading
@@ -80,6 +83,7 @@ class Hole:
         for name in HEADER_NUMBERS:
             if math.isnan(getattr(self, name)):
                 setattr(self, name, getattr(other, name))
+        self.synthetic |= other.synthetic
         for name in HEADER_TEXTS:
             setattr(self, name, getattr(self, name) or getattr(other, name))
 

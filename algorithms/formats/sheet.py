@@ -13,7 +13,7 @@ from .record import FileError, Source
 from .vocabulary import SAMPLE_PROPERTIES, Heading, understand
 
 TEXT_QUANTITIES = {
-    *("hole_id", "push", "crs", "utm_zone", "datum", "zero_reference"),
+    *("hole_id", "push", "crs", "utm_zone", "datum", "zero_reference", "synthetic"),
     *("lithology", "formation", "description", "specimen", "sample"),
 }
 

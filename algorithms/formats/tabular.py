@@ -11,7 +11,7 @@ from ..errors import counted, some_of
 from ..table import Array, Columns, factorise, filled, run_starts, take, text_array
 from .numbers import number, without_voids
 from .readings import CHANNELS, sounding_readings, standard_units
-from .record import FileError, Hole, LogLayer, Source
+from .record import SYNTHETIC_TYPE, FileError, Hole, LogLayer, Source
 from .sheet import TEXT_QUANTITIES, Sheet
 from .units import LENGTH_UNITS, PRESSURE_UNITS, to_density, unit_named, without_misfits
 from .vocabulary import SAMPLE_PROPERTIES, understand
@@ -19,7 +19,7 @@ from .vocabulary import SAMPLE_PROPERTIES, understand
 _LENGTH_FACTS = ("ground_level", "predrill_depth", "water_depth", "sea_depth")
 _FACTS = (
     *("x", "y", "longitude", "latitude", "area_ratio", *_LENGTH_FACTS),
-    *("crs", "utm_zone", "datum", "zero_reference"),
+    *("crs", "utm_zone", "datum", "zero_reference", "synthetic"),
 )
 _ZERO_REFERENCES = {"sb": "seabed", "seabed": "seabed", "surface": "surface", "deck": "surface"}
 # A position that moves farther than this under one id is another sounding. Rods drift less.
@@ -120,6 +120,7 @@ def _hole_of(name: str, facts: Facts, source: Source) -> Hole:
     hole.predrill_depth, hole.water_depth = value("predrill_depth"), value("water_depth")
     hole.area_ratio = value("area_ratio")
     hole.zero_reference = _ZERO_REFERENCES.get(text("zero_reference").lower(), "")
+    hole.synthetic = text("synthetic").upper() in ("1", "TRUE", "YES", SYNTHETIC_TYPE)
     if text("utm_zone"):
         # Beside a UTM zone, as in USGS files, the datum is the horizontal one.
         hole.crs = hole.crs or f"{text('datum')} UTM zone {text('utm_zone')}"

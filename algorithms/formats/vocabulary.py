@@ -14,6 +14,7 @@ _NAMES = {
         "soundingname sondering sondeernummer sondierung cptname cptno cptnumber cpt borehole "
         "hole location testname name filename nr id"
     ),
+    "synthetic": "synthetic locatype",
     "push": "scpgtesn stcntesn push pushno",
     "x": (
         "x easting east eastings locanate holenate utmx xcoord xcoordinate rdx xrd rechtswert "

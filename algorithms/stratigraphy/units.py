@@ -14,7 +14,7 @@ from ..intervals import interval_table
 from ..palette import soil_shades
 from ..parallel import single_threaded_blas
 from ..progress import Progress
-from ..soundings import Soundings
+from ..soundings import Soundings, synthetic_to_leave_out
 from ..table import Array, Columns, filled, text_array
 from .manual import guidance_from, honour, index_among, match_horizons, with_levels
 from .naming import lasting_names, name_units
@@ -143,7 +143,7 @@ def usable_soundings(soundings: Soundings, progress: Progress) -> Soundings:
         (~np.isfinite(soundings.xy).all(axis=1), "no position"),
         (np.isnan(soundings.ground_level), "no ground level (a DEM can supply it)"),
         (np.isnan(deepest), "no positive qc at a positive depth, below any pre-drilling"),
-        (soundings.per_hole("synthetic") > 0, "synthetic readings"),
+        (synthetic_to_leave_out(soundings.per_hole("synthetic"), progress), "synthetic readings"),
     ):
         lacking = lacking & keep
         keep &= ~lacking

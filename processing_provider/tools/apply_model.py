@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from ..parameters import Parameters
@@ -22,9 +23,13 @@ class ApplyModel(Tool):
         add.layer(
             "INPUT", "Readings or other points", "With the fields that the model was fitted on."
         )
-        add.model("MODEL", "Model", "A file saved by 'Cluster'.")
+        add.model("MODEL", "Model", "A file saved by 'Cluster' or by one of the training tools.")
         add.least_thickness()
-        add.layer_output("OUTPUT", "Prediction", "With predicted, label, probability and outside.")
+        add.layer_output(
+            "OUTPUT",
+            "Prediction",
+            "With predicted and outside, and for classes label and probability.",
+        )
         add.layer_output(
             "INTERVALS", "Intervals", "A point per layer in each sounding.", optional=True
         )
@@ -33,11 +38,17 @@ class ApplyModel(Tool):
         import numpy as np
 
         from ...algorithms.clustering.model import ClusterModel
+        from ...algorithms.learning.liquidity import LiquidityModel
+        from ...algorithms.learning.soil_model import SoilModel
         from ...algorithms.model_files import load_model
         from .. import styles
         from ..class_layers import write_intervals
 
-        model = load_model(job.paths("MODEL")[0], {ClusterModel.KIND: ClusterModel.read})
+        kinds = (ClusterModel, SoilModel, LiquidityModel)
+        readers: dict[str, Callable[..., ClusterModel | SoilModel | LiquidityModel]] = {
+            kind.KIND: kind.read for kind in kinds
+        }
+        model = load_model(job.paths("MODEL")[0], readers)
         rows, table = job.rows()
         rows = rows.having(model.fields, job.progress)
         rows = rows.with_columns(model.predict(rows, job.progress))
@@ -45,6 +56,10 @@ class ApplyModel(Tool):
             job.progress.warn(
                 f"{outside:,} of {len(rows):,} points lie outside what the model was fitted on."
             )
+        if isinstance(model, LiquidityModel):
+            job.write_rows(rows, table, styles.plain_points("Liquidity index"))
+            job.outputs.drop("INTERVALS")
+            return
         job.write_rows(
             rows,
             table,

@@ -127,10 +127,11 @@ def session():
     yield from run_dialog("cpt:import", files)
     yield from run_dialog("cpt:groundmodel", {"INPUT": readings, "MANUAL_PICKS": model["PICKS"]})
     # The other tools get a small site, to keep the test short.
-    readings = processing.run("cpt:import", {"FOLDER": site["OUTPUT"], "OUTPUT": "memory:"})[
-        "OUTPUT"
-    ]
-    readings = project.addMapLayer(readings).id()
+    names = ("OUTPUT", "LOCATIONS", "LOGS", "SAMPLES")
+    small = processing.runAndLoadResults(
+        "cpt:import", {"FOLDER": site["OUTPUT"]} | dict.fromkeys(names, TEMPORARY)
+    )
+    readings = small["OUTPUT"]
     model = processing.runAndLoadResults(
         "cpt:groundmodel", {"INPUT": readings, "SURFACES": TEMPORARY, "PICKS": TEMPORARY}
     )
@@ -146,6 +147,9 @@ def session():
         },
         "cpt:voxelmodel": {"INPUT": classes["OUTPUT"], "FIELD": "cluster"},
         "cpt:nextlocations": {"INPUT": model["PICKS"]},
+        "cpt:trainclassifier": {"INPUT": readings, "LOGS": small["LOGS"]},
+        "cpt:trainliquidity": {"INPUT": readings, "LOGS": small["SAMPLES"]},
+        "cpt:syncpt": {"INPUT": readings, "TARGETS": small["LOCATIONS"]},
         "cpt:stratdepth": {"INPUT": readings, "REFERENCE": model["SURFACES"]},
         "cpt:gradesamples": {"INPUT": samples.id(), "FIELDS": ROCK_FIELDS},
         "cpt:applymodel": {"INPUT": readings, "MODEL": classes["MODEL"]},

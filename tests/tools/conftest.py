@@ -17,8 +17,17 @@ def site_folder(qgis, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def readings(site_folder):
-    return run("import", FOLDER=site_folder, OUTPUT=site_folder.parent / "readings.gpkg")["OUTPUT"]
+def delivery(site_folder):
+    files = {
+        name: site_folder.parent / f"{name.lower()}.gpkg"
+        for name in ("LOCATIONS", "LOGS", "SAMPLES")
+    }
+    return run("import", FOLDER=site_folder, OUTPUT=site_folder.parent / "readings.gpkg", **files)
+
+
+@pytest.fixture(scope="session")
+def readings(delivery):
+    return delivery["OUTPUT"]
 
 
 @pytest.fixture(scope="session")

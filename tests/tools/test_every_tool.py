@@ -18,12 +18,13 @@ from qgis.core import (
 from cpt_mapper.processing_provider.provider import TOOLS
 
 from layers import ROCK_FIELDS, TEMPORARY, Log, opened, rock_samples, rows, run
+from tool_reference import PAGE, reference
 
 EXTENSIONS = {"sink": ".gpkg", "rasterDestination": ".tif", "folderDestination": ""}
 
 
 @pytest.fixture
-def inputs(site_folder, readings, model, classes):
+def inputs(site_folder, readings, delivery, model, classes):
     return {
         "variogram": {"INPUT": model["PICKS"], "HORIZON": "1"},
         "indicatorkrige": {
@@ -38,6 +39,9 @@ def inputs(site_folder, readings, model, classes):
         },
         "voxelmodel": {"INPUT": classes["OUTPUT"], "FIELD": "cluster", "CELL_SIZE": 50},
         "nextlocations": {"INPUT": model["PICKS"]},
+        "trainclassifier": {"INPUT": readings, "LOGS": delivery["LOGS"], "METHOD": "c45"},
+        "trainliquidity": {"INPUT": readings, "LOGS": delivery["SAMPLES"]},
+        "syncpt": {"INPUT": readings, "TARGETS": delivery["LOCATIONS"]},
         "stratdepth": {"INPUT": readings, "REFERENCE": model["SURFACES"]},
         "gradesamples": {"INPUT": rock_samples()[0], "FIELDS": ROCK_FIELDS},
         "applymodel": {"INPUT": readings, "MODEL": classes["MODEL"]},
@@ -158,3 +162,7 @@ def test_outputs_of_a_model_arrive_styled_every_time(site_folder):
             assert surface.renderer().usesBands() == [band]
             assert surface.name() == f"Surfaces: {horizon.name()[2:]}"
     QgsProject.instance().clear()
+
+
+def test_the_tool_reference_is_current():
+    assert PAGE.read_text(encoding="utf-8") == reference(), "run scripts/tool_reference.py"

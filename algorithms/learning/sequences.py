@@ -1,0 +1,82 @@
+"""Training and running an LSTM on windows of binned soundings, of any length and with any gaps."""
+
+import numpy as np
+
+from ..cross_validation import folds_of
+from ..parallel import blocks, map_jobs
+from ..progress import Progress
+from ..table import Array
+from .bins import Bins
+from .lstm import Lstm
+from .training import Batch, Loss, train
+
+_WINDOW = 32
+_BATCH = 32
+_STEPS = 500
+_RATE = 0.01
+_HELD_OUT_WINDOWS = 256
+_WINDOWS_AT_ONCE = 256
+
+
+def _windows(bins: Bins, centres: Array) -> tuple[Array, Array]:
+    """Bins (step, window), and which are real. A window repeats the end of its stretch."""
+    wanted = centres + np.arange(-_WINDOW // 2, _WINDOW // 2)[:, None]
+    rows = np.clip(wanted, *(limit[centres] for limit in bins.limits))
+    return rows, rows == wanted
+
+
+def fit_sequences(
+    bins: Bins,
+    inputs: Array,
+    targets: Array,
+    weights: Array,
+    spots: Array,
+    loss: Loss,
+    seed: int,
+    progress: Progress,
+) -> Lstm:
+    """Bins of weight 0 are context only. A fifth of the `spots` (by hole) decide when to stop."""
+    labelled = np.flatnonzero(weights > 0)
+    spot = spots[bins.hole[labelled]]
+    is_held = (
+        folds_of(spot, 5, seed) == 0
+        if len(np.unique(spot)) >= 4
+        else np.zeros(len(spot), dtype=bool)
+    )
+    inputs, targets = np.nan_to_num(inputs), np.nan_to_num(targets)
+
+    def batch(centres: Array) -> Batch:
+        rows, is_real = _windows(bins, centres)
+        return inputs[rows], targets[rows], (weights[rows] * is_real)[:, :, None]
+
+    network = Lstm.new(inputs.shape[1], targets.shape[1], np.random.default_rng(seed))
+    held, fitted = labelled[is_held], labelled[~is_held]
+    held_out = batch(held[:: len(held) // _HELD_OUT_WINDOWS + 1]) if len(held) else None
+    train(
+        network,
+        loss,
+        lambda rng: batch(rng.choice(fitted, _BATCH)),
+        held_out,
+        _STEPS,
+        _RATE,
+        seed,
+        progress,
+    )
+    return network
+
+
+def run_sequences(network: Lstm, bins: Bins, inputs: Array, progress: Progress) -> Array:
+    """Outputs (bin, output), each from the middle half of a window placed by its own stretch."""
+    kept = slice(_WINDOW // 4, 3 * _WINDOW // 4)
+    starts = np.flatnonzero((np.arange(len(bins)) - bins.limits[0]) % (_WINDOW // 2) == 0)
+    inputs, outputs = np.nan_to_num(inputs), np.empty((len(bins), len(network.parameters[-1])))
+
+    def fill(block: slice) -> None:
+        first = starts[block]
+        wanted = first + np.arange(-_WINDOW // 4, 3 * _WINDOW // 4)[:, None]
+        rows = np.clip(wanted, *(limit[first] for limit in bins.limits))
+        is_real = (rows == wanted)[kept]
+        outputs[rows[kept][is_real]] = network.forward(inputs[rows])[kept][is_real]
+
+    map_jobs(fill, blocks(len(starts), _WINDOWS_AT_ONCE), progress)
+    return outputs

@@ -1,0 +1,211 @@
+"""Choosing, validating and applying a local soil classifier."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from ..categories import Categories
+from ..cross_validation import folds_of, spots
+from ..errors import CptError, some_of
+from ..interpretation.charts import IC_LIMITS
+from ..model_files import Content, texts
+from ..palette import class_colours
+from ..progress import Progress
+from ..rows import Rows
+from ..scaling import Scaling, field_values
+from ..soundings import Soundings
+from ..table import Array, Columns, text_array
+from .attributes import NEEDED_FIELDS
+from .classifiers import METHODS, TITLES, Classifier, Examples, Settings
+
+FOLDS = 5
+_RANGE_FIELDS = ("qt", "rf", "depth")
+_CHART_GROUPS = ("sand", "sand", "mixture", "clay", "clay", "clay")
+
+
+def training_range(soundings: Soundings, rows: Array) -> Scaling:
+    return Scaling.fit(field_values(soundings.columns, _RANGE_FIELDS, ())[rows], _RANGE_FIELDS)
+
+
+def require_soundings(rows: Rows) -> Soundings:
+    if not rows.soundings:
+        raise CptError("This model needs readings, with hole_id, depth and qc.")
+    return rows.soundings
+
+
+@dataclass(frozen=True)
+class SoilModel:
+    KIND = "classifier"
+
+    method: str
+    classifier: Classifier
+    names: list[str]
+    trained_on: Scaling
+    uses_u2: bool
+
+    @property
+    def fields(self) -> list[str]:
+        return list(NEEDED_FIELDS)
+
+    @property
+    def legend(self) -> dict[int, tuple[str, str]]:
+        return dict(enumerate(zip(self.names, class_colours(self.names), strict=True), 1))
+
+    def predict(self, rows: Rows, progress: Progress) -> Columns:
+        soundings = require_soundings(rows)
+        chances = np.nan_to_num(self.classifier.probabilities(soundings, progress))
+        # The model still answers where a channel is missing, but from less than it learnt from.
+        lacks = np.isnan(soundings["rf"]) | (np.isnan(soundings["u2"]) & self.uses_u2)
+        found = {
+            "predicted": chances.argmax(axis=1) + 1,
+            "probability": chances.max(axis=1),
+            "outside": self.trained_on.is_outside(self.trained_on(soundings.columns)) | lacks,
+        }
+        columns = {
+            name: np.where(soundings.in_soil, values, np.nan) for name, values in found.items()
+        }
+        return columns | {
+            "label": text_array([None, *self.names])[found["predicted"] * soundings.in_soil]
+        }
+
+    def content(self) -> dict[str, Any]:
+        plain = {"method": self.method, "names": self.names, "uses_u2": self.uses_u2}
+        return plain | {
+            "trained_on": asdict(self.trained_on),
+            "classifier": self.classifier.content(),
+        }
+
+    @classmethod
+    def read(cls, content: Content) -> SoilModel:
+        names, trained_on = texts(content["names"]), read_range(content["trained_on"])
+        classifier = METHODS[content["method"]].read(content["classifier"], len(names))
+        return cls(content["method"], classifier, names, trained_on, bool(content["uses_u2"]))
+
+
+def read_range(content: Content) -> Scaling:
+    scaling = Scaling.read(content)
+    if tuple(scaling.fields) != _RANGE_FIELDS:
+        raise ValueError("its range of validity is incomplete")
+    return scaling
+
+
+@dataclass(frozen=True)
+class Training:
+    """`held_out` has each method's class for every reading, from folds that left its hole out."""
+
+    model: SoilModel
+    examples: Examples
+    held_out: dict[str, Array]
+
+    def confusion(self, method: str) -> Array:
+        return confusion(self.examples.labels, self.held_out[method], self.examples.class_count)
+
+    def score(self, method: str) -> float:
+        return balanced_accuracy(self.confusion(method))
+
+
+def confusion(labels: Array, predicted: Array, count: int) -> Array:
+    """(logged, predicted)"""
+    known = labels >= 0
+    return np.bincount(labels[known] * count + predicted[known], minlength=count**2).reshape(
+        count, count
+    )
+
+
+def balanced_accuracy(matrix: Array) -> float:
+    logged = matrix.sum(axis=1)
+    return float(np.mean(np.diag(matrix)[logged > 0] / logged[logged > 0]))
+
+
+def labelled_examples(soundings: Soundings, labels: Array, count: int) -> Examples:
+    labels = np.where(soundings.in_soil & ~(soundings["synthetic"] > 0), labels, -1)
+    has_labels = np.bincount(soundings.hole, labels >= 0, len(soundings)) > 0
+    examples = Examples(soundings, labels, count, spots(soundings.xy)).select(has_labels)
+    if len(np.unique(examples.spots)) < 2:
+        raise CptError(
+            "A model is validated on soundings that it has not seen, so it needs measured, "
+            "labelled soundings at 2 or more places."
+        )
+    return examples
+
+
+def chart_classes(train: Examples, soundings: Soundings, names: Sequence[str]) -> Array:
+    """The usual Ic limits for clay, mixture and sand. Else each zone takes its likeliest label."""
+    zone_of_training, zone = (
+        np.searchsorted(IC_LIMITS, np.nan_to_num(s["ic"], nan=2.3))
+        for s in (train.soundings, soundings)
+    )
+    folded = [name.casefold() for name in names]
+    if set(folded) == set(_CHART_GROUPS):
+        return np.array([folded.index(group) for group in _CHART_GROUPS])[zone]
+    counts = np.array(
+        [
+            np.bincount(zone_of_training[train.labels == k], minlength=len(IC_LIMITS) + 1)
+            for k in range(len(names))
+        ]
+    )
+    return np.asarray(
+        (counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)).argmax(axis=0)[zone]
+    )
+
+
+def train_soil_model(
+    soundings: Soundings,
+    classes: Categories,
+    methods: Sequence[str],
+    settings: Settings,
+    progress: Progress,
+) -> Training:
+    """Validate the methods, and fit the best of them to all the labelled soundings."""
+    examples = labelled_examples(soundings, classes.index, len(classes.names))
+    soundings, known = examples.soundings, examples.labels >= 0
+    alone = [
+        name
+        for k, name in enumerate(classes.names)
+        if len(np.unique(examples.spots[soundings.hole[examples.labels == k]])) == 1
+    ]
+    if alone:
+        progress.warn(
+            f"Met at one place only, so never recognised in validation: {some_of(alone)}."
+        )
+
+    folds = folds_of(examples.spots, FOLDS, settings.seed)
+    held_out = {name: np.zeros(len(known), dtype=int) for name in (*methods, "chart", "commonest")}
+    count = len(methods) * (folds.max() + 1) + 1
+    parts = (progress.part(i / count, (i + 1) / count) for i in range(count))
+    for fold in range(folds.max() + 1):
+        train, test, rows = (
+            examples.select(folds != fold),
+            soundings.select(folds == fold),
+            (folds == fold)[soundings.hole],
+        )
+        for method, part in zip(methods, parts, strict=False):
+            chances = (
+                METHODS[method].fit(train, settings, part).probabilities(test, part.part(1, 1))
+            )
+            held_out[method][rows] = np.nan_to_num(chances).argmax(axis=1)
+        held_out["chart"][rows] = chart_classes(train, test, classes.names)
+        held_out["commonest"][rows] = np.bincount(train.labels[train.labels >= 0]).argmax()
+
+    scores = {
+        name: balanced_accuracy(confusion(examples.labels, found, len(classes.names)))
+        for name, found in held_out.items()
+    }
+    best = max(methods, key=scores.__getitem__)
+    progress.note(
+        "Balanced accuracy on held-out soundings: "
+        f"{', '.join(f'{TITLES[n]} {s:.3f}' for n, s in scores.items())}."
+    )
+    if scores[best] <= scores["chart"] + 0.01:
+        progress.warn("The local model is no better than Robertson's chart. Use the chart.")
+    uses_u2 = best == "forest" and bool(np.isfinite(soundings["u2"][known]).mean() > 0.9)
+    classifier = METHODS[best].fit(examples, settings, next(parts))
+    return Training(
+        SoilModel(best, classifier, classes.names, training_range(soundings, known), uses_u2),
+        examples,
+        held_out,
+    )

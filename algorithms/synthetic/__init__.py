@@ -1,0 +1,1 @@
+"""Synthetic CPTs: predicted soundings with their bounds."""

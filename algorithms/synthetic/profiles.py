@@ -1,0 +1,126 @@
+"""Measured soundings in bins of equal elevation and of equal depth, and places to predict at."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from ..cross_validation import spots
+from ..soundings import Soundings
+from ..table import Array, group_means
+
+BIN = 0.2
+LEAST_QC = 0.01
+FRICTION_RATIOS = (0.001, 0.2)
+
+
+@dataclass(frozen=True)
+class Places:
+    """`covariates` has a column per further raster."""
+
+    xy: Array
+    ground: Array
+    covariates: Array
+
+    def __len__(self) -> int:
+        return len(self.xy)
+
+    def take(self, rows: Array | slice) -> Places:
+        return Places(self.xy[rows], self.ground[rows], self.covariates[rows])
+
+
+def log_values(soundings: Soundings) -> Array:
+    """ln qc and ln (fs / qc) of each reading in soil. Predicting these keeps qc and fs in step."""
+    qc = np.where(soundings.in_soil, np.maximum(soundings["qc"], LEAST_QC), np.nan)
+    return np.log([qc, np.clip(soundings["fs"] / qc, *FRICTION_RATIOS)])
+
+
+@dataclass(frozen=True)
+class SiteProfiles:
+    """`by_level` and `by_depth` are (variable, hole, bin). Levels rise from bin number `lowest`."""
+
+    soundings: Soundings
+    places: Places
+    lowest: int
+    by_level: Array
+    by_depth: Array
+
+    @classmethod
+    def of(cls, soundings: Soundings, covariates: Array | None = None) -> SiteProfiles:
+        rows, count = np.flatnonzero(soundings.in_soil), len(soundings)
+        hole, depth, values = (
+            soundings.hole[rows],
+            soundings["depth"][rows],
+            log_values(soundings)[:, rows],
+        )
+        level = np.floor((soundings.ground_level[hole] - depth).round(6) / BIN).astype(int)
+
+        def binned(index: Array) -> Array:
+            size = index.max() + 1
+            return np.array(
+                [
+                    group_means(hole * size + index, v, count * size).reshape(count, size)
+                    for v in values
+                ]
+            )
+
+        places = Places(
+            soundings.xy,
+            soundings.ground_level,
+            np.empty((count, 0)) if covariates is None else covariates,
+        )
+        return cls(
+            soundings,
+            places,
+            int(level.min()),
+            binned(level - level.min()),
+            binned((depth / BIN).astype(int)),
+        )
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+    def select(self, holes: Array) -> SiteProfiles:
+        """On the same levels."""
+        return SiteProfiles(
+            self.soundings.select(holes),
+            self.places.take(holes),
+            self.lowest,
+            self.by_level[:, holes],
+            self.by_depth[:, holes],
+        )
+
+    @cached_property
+    def levels(self) -> Array:
+        return np.asarray((self.lowest + np.arange(self.by_level.shape[2]) + 0.5) * BIN)
+
+    @cached_property
+    def spots(self) -> Array:
+        return spots(self.places.xy)
+
+    @cached_property
+    def tree(self) -> cKDTree:
+        return cKDTree(self.places.xy)
+
+    @cached_property
+    def spacing(self) -> float:
+        """The usual distance from one spot to the next."""
+        places = self.places.xy[np.unique(self.spots, return_index=True)[1]]
+        return float(np.median(cKDTree(places).query(places, [2])[0])) if len(places) > 1 else 50.0
+
+    @cached_property
+    def level_means(self) -> Array:
+        """(variable, level). A level that no hole reaches takes that of the nearest that do."""
+        known = np.isfinite(self.by_level)
+        means = np.nansum(self.by_level, axis=1) / np.maximum(known.sum(axis=1), 1)
+        return np.array(
+            [
+                np.interp(self.levels, self.levels[has], mean[has])
+                if has.any()
+                else np.full(len(mean), np.nan)
+                for mean, has in zip(means, known.sum(axis=1) > 0, strict=True)
+            ]
+        )

@@ -1,0 +1,227 @@
+"""From measured soundings and target points to a layer of synthetic readings."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.spatial import ConvexHull, QhullError, cKDTree
+
+from ..cross_validation import spots
+from ..errors import CptError, counted, some_of
+from ..geostatistics.kriging import KrigingOptions, fit_kriging
+from ..geostatistics.observations import Observations
+from ..interpretation.charts import CHARTS, classify
+from ..progress import Progress
+from ..soundings import Soundings
+from ..stratigraphy.units import usable_soundings
+from ..table import Array, as_text, filled, text_array
+from .calibration import Doubt, HeldOut, hold_out
+from .network import NetworkSettings
+from .predictors import TITLES, Predictor, fit_predictor, predict_logs
+from .profiles import Places, SiteProfiles
+
+Sampler = Callable[[Array], Array]
+
+MOST_READINGS = 10_000_000
+MOST_LEVELS = 3_000
+_LEAST_SPOTS = 3
+
+
+@dataclass(frozen=True)
+class Targets:
+    """`ids` and `ground` may have blanks."""
+
+    ids: Array
+    xy: Array
+    ground: Array
+
+
+@dataclass(frozen=True)
+class SynthesisOptions:
+    method: str = "trees"
+    max_depth: float = 0.0
+    step: float = 0.2
+    excluded: Sequence[str] = ()
+    network: NetworkSettings = field(default_factory=NetworkSettings)
+    dem: Sampler | None = None
+    rasters: Sequence[Sampler] = ()
+    compares: bool = False
+    seed: int = 1
+
+
+@dataclass(frozen=True)
+class Synthesis:
+    soundings: Soundings
+    site: SiteProfiles
+    method: str
+    predictor: Predictor
+    held_out: HeldOut
+
+
+def synthesise(
+    measured: Soundings, targets: Targets, options: SynthesisOptions, progress: Progress
+) -> Synthesis:
+    soundings = _training_soundings(measured, options, progress)
+    site = SiteProfiles.of(soundings, _covariates(options.rasters, soundings.xy, soundings.ids))
+    if len(site.levels) > MOST_LEVELS:
+        raise CptError("The readings span over 600 m of elevation. Select a part of the site.")
+    ids = _target_ids(targets.ids, measured.ids)
+    if not np.isfinite(targets.xy).all():
+        raise CptError(f"The targets {some_of(ids[np.isnan(targets.xy[:, 0])])} have no position.")
+    places = Places(
+        targets.xy,
+        _ground_levels(targets, site, options.dem, progress),
+        _covariates(options.rasters, targets.xy, ids),
+    )
+    deepest = options.max_depth or float(np.median(soundings["depth"][soundings.offsets[1:] - 1]))
+    depth = (np.arange(1, max(int(deepest / options.step + 1e-6), 1) + 1) * options.step).round(6)
+    if max(len(depth), len(site.levels) // 2) * len(places) > MOST_READINGS:
+        raise CptError(
+            f"That makes over {MOST_READINGS:,} readings. Use fewer targets or a larger STEP."
+        )
+
+    method = options.method
+    methods = list(dict.fromkeys([method, *(TITLES if options.compares else ())]))
+    held_out = hold_out(site, methods, options.network, options.seed, progress.part(0, 0.7))
+    _tell_scores(held_out, method, len(np.unique(site.spots)), progress)
+    predictor = fit_predictor(site, method, options.network, options.seed, progress.part(0.7, 0.8))
+    logs, doubt = predict_logs(predictor, places, progress.part(0.8, 0.95)), Doubt.at(site, places)
+
+    elevation = places.ground[:, None] - depth
+
+    def at_depths(by_level: Array) -> Array:
+        return np.concatenate(
+            [np.interp(z, site.levels, row) for z, row in zip(elevation, by_level, strict=True)]
+        )
+
+    columns = {"hole_id": np.repeat(ids, len(depth)), "depth": np.tile(depth, len(ids))}
+    columns |= {
+        "elevation": elevation.ravel().round(4),
+        "ground_level": np.repeat(places.ground, len(depth)),
+    }
+    columns["datum"] = np.full(elevation.size, soundings.datum() or None, dtype=object)
+    for name, values, bounds in zip(("qc", "fs"), logs, held_out.bounds(method), strict=True):
+        low, high = bounds.offsets(doubt)
+        columns[name] = np.exp(at_depths(values))
+        columns[f"{name}_p05"] = np.exp(at_depths(values + np.minimum(low, 0)))
+        columns[f"{name}_p95"] = np.exp(at_depths(values + np.maximum(high, 0)))
+    columns["water_depth"] = np.repeat(_water_depths(site, places), len(depth))
+    columns["synthetic"] = np.ones(elevation.size, dtype=bool)
+    columns["outside"] = _outside(site, places, elevation, ids, progress).ravel()
+    synthetic = Soundings.from_readings(columns, np.repeat(places.xy, len(depth), axis=0))
+    if np.isfinite(synthetic["fs"]).any():
+        classified = classify(synthetic, CHARTS["ic"], progress.part(1, 1))
+        synthetic = synthetic.with_columns(
+            {name: classified.columns[name] for name in ("ic", "sbt", "sbt_name")}
+        )
+    return Synthesis(synthetic, site, method, predictor, held_out)
+
+
+def _training_soundings(
+    measured: Soundings, options: SynthesisOptions, progress: Progress
+) -> Soundings:
+    if unknown := set(options.excluded) - set(measured.ids):
+        raise CptError(f"No sounding is called {some_of(sorted(unknown))} (EXCLUDE).")
+    keep = ~np.isin(measured.ids, list(options.excluded)) & ~(measured.per_hole("synthetic") > 0)
+    if not keep.all():
+        progress.note(f"Not learnt from, as excluded or synthetic: {some_of(measured.ids[~keep])}.")
+    count = 0
+    if keep.any():
+        soundings = measured.select(keep)
+        soundings = usable_soundings(
+            soundings.with_ground_level(options.dem(soundings.xy)) if options.dem else soundings,
+            progress,
+        )
+        count = len(np.unique(spots(soundings.xy)))
+    if count < _LEAST_SPOTS:
+        raise CptError(
+            f"Synthetic CPTs need measured soundings at {_LEAST_SPOTS} or more places, to predict "
+            f"from and to test the bounds on. There are {count}."
+        )
+    return soundings
+
+
+def _covariates(rasters: Sequence[Sampler], xy: Array, ids: Array) -> Array:
+    values = np.column_stack([np.empty((len(xy), 0)), *(sample(xy) for sample in rasters)])
+    if np.isnan(values).any():
+        raise CptError(
+            f"The further rasters have no value at {some_of(ids[np.isnan(values.sum(axis=1))])}."
+        )
+    return values
+
+
+def _target_ids(given: Array, measured: Array) -> Array:
+    """Distinct from each other and from the measured soundings, so that layers can merge."""
+    taken, ids = set(measured), []
+    for number, value in enumerate(given, 1):
+        name = as_text(value) or f"SYN{number:0{len(str(len(given)))}}"
+        while name in taken:
+            name += f" (synthetic {number})" if name.endswith(")") else " (synthetic)"
+        taken.add(name)
+        ids.append(name)
+    return text_array(ids)
+
+
+def _ground_levels(
+    targets: Targets, site: SiteProfiles, dem: Sampler | None, progress: Progress
+) -> Array:
+    ground = filled(targets.ground, dem(targets.xy)) if dem else targets.ground.copy()
+    if (missing := np.isnan(ground)).any():
+        known = Observations.of(site.places.xy, site.places.ground).cleaned(Progress())
+        ground[missing] = fit_kriging(
+            known, KrigingOptions(("spherical", "exponential"))
+        ).kriging.predict(targets.xy[missing])[0]
+        progress.note(
+            f"The ground level of {counted(int(missing.sum()), 'target')} is kriged from the "
+            "soundings."
+        )
+    return np.asarray(ground.round(3))
+
+
+def _water_depths(site: SiteProfiles, places: Places) -> Array:
+    """At the level of the nearest known water table."""
+    level = site.places.ground - site.soundings.per_hole("water_depth")
+    known = np.isfinite(level)
+    if not known.any():
+        return np.full(len(places), np.nan)
+    return np.asarray(
+        (places.ground - level[known][cKDTree(site.places.xy[known]).query(places.xy)[1]]).round(2)
+    )
+
+
+def _outside(
+    site: SiteProfiles, places: Places, elevation: Array, ids: Array, progress: Progress
+) -> Array:
+    """Over a spacing beyond the soundings' outline, or at a level that fewer than two reach."""
+    try:
+        sides = ConvexHull(site.places.xy - site.places.xy[0]).equations
+        beyond = ((places.xy - site.places.xy[0]) @ sides[:, :2].T + sides[:, 2]).max(axis=1)
+    except QhullError:
+        beyond = site.tree.query(places.xy)[0]
+    in_plan = beyond > site.spacing
+    reaching = np.interp(elevation, site.levels, np.isfinite(site.by_level[0]).sum(axis=0), 0, 0)
+    for is_outside, where in (
+        (in_plan, "beyond the soundings in plan"),
+        ((reaching < 1.5).any(axis=1), "partly at levels that fewer than two soundings reach"),
+    ):
+        if is_outside.any():
+            progress.warn(
+                f"{counted(int(is_outside.sum()), 'target')} flagged as outside, {where}: "
+                f"{some_of(ids[is_outside])}."
+            )
+    return np.asarray(in_plan[:, None] | (reaching < 1.5))
+
+
+def _tell_scores(held_out: HeldOut, method: str, places: int, progress: Progress) -> None:
+    covered = held_out.is_covered(method)[0]
+    if not np.isfinite(covered).any():
+        raise CptError("The soundings share too few levels to predict one from the others.")
+    rmse = held_out.rmse(method)
+    progress.note(
+        f"On held-out soundings, the RMSE of ln qc is {rmse:.3f}, a factor of {np.exp(rmse):.2f}. "
+        f"The 90% bounds hold {np.nanmean(covered):.0%} of their values."
+    )
+    if places < 10:
+        progress.warn(
+            f"With soundings at only {places} places, those figures and the bounds are rough."
+        )

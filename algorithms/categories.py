@@ -8,7 +8,7 @@ import numpy as np
 from .errors import CptError, some_of
 from .fields import WHOLE_NUMBER_FIELDS
 from .palette import class_colours
-from .table import Array, as_text, factorise
+from .table import Array, as_text, factorise, in_one_spelling
 
 MOST_CLASSES = 30
 _NAME_FIELDS = {
@@ -37,7 +37,7 @@ class Categories:
         distinct, rows = factorise(
             column if column.dtype == object else np.nan_to_num(column, nan=np.inf)
         )
-        texts = ["" if value == np.inf else as_text(value) for value in distinct]
+        texts = in_one_spelling(["" if value == np.inf else as_text(value) for value in distinct])
         is_coded = all(text.isdecimal() for text in texts if text)
         names = sorted(set(texts) - {""}, key=int if is_coded else str)
         if not 2 <= len(names) <= MOST_CLASSES:

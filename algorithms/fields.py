@@ -97,6 +97,7 @@ LABELS = {
     "area": "Mapped area (m²)",
     "thickness": "Mean thickness (m)",
     "volume": "Volume (m³)",
+    "mapped_volume": "Volume between the mapped surfaces (m³)",
     "volume_p05": "Volume, 5% bound (m³)",
     "volume_p95": "Volume, 95% bound (m³)",
     "code": "Class code",

@@ -27,6 +27,12 @@ def run_starts(*keys: Array) -> Array:
     return np.flatnonzero(starts)
 
 
+def in_one_spelling(texts: Sequence[str]) -> list[str]:
+    """Labels that differ only in letter case are one label, spelt as the first in sort order."""
+    spelling = {text.casefold(): text for text in sorted(texts, reverse=True)}
+    return [spelling[text.casefold()] for text in texts]
+
+
 def factorise(values: Array) -> tuple[Array, Array]:
     """The distinct values in order of first appearance, and each row's index among them."""
     starts = run_starts(values)

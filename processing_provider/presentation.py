@@ -110,7 +110,10 @@ class _Arrival(QgsProcessingLayerPostProcessorInterface):
 def _holds_only_points(node: Any) -> bool:
     if node.customProperty(_RANK) is None:
         return False
-    layers = [child.layer() for child in node.findLayers()]
+    # Processing parks a run's layers in the selected group, until they are ranked in their own.
+    layers = [
+        child.layer() for child in node.findLayers() if child.customProperty(_RANK) is not None
+    ]
     shapes = (Qgis.GeometryType.Point, Qgis.GeometryType.Null)
     return all(
         isinstance(layer, QgsVectorLayer) and layer.geometryType() in shapes for layer in layers

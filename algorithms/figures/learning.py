@@ -1,5 +1,7 @@
 """Figures of local classifiers and the liquidity model."""
 
+from textwrap import fill
+
 import numpy as np
 from matplotlib.figure import Figure
 
@@ -59,10 +61,9 @@ def tree_figure(classifier: C45Classifier, legend: Legend) -> Figure:
         if is_end:
             x, leaves = float(leaves), leaves + 1
             name, colour = legend[int(tree.counts[node].argmax()) + 1]
-            text = (
-                f"{name[:9]}\n{tree.counts[node].max() / max(tree.counts[node].sum(), 1e-9):.0%}"
-                + " …" * int(tree.feature[node] != LEAF)
-            )
+            share = tree.counts[node].max() / max(tree.counts[node].sum(), 1e-9)
+            text = f"{fill(name, 7, max_lines=3, placeholder='…')}\n{share:.0%}"
+            text += " …" * int(tree.feature[node] != LEAF)
         else:
             left, right = draw(tree.left[node], depth + 1), draw(tree.right[node], depth + 1)
             x, colour = (left + right) / 2, INK

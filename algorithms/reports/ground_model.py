@@ -125,12 +125,13 @@ def _add_surfaces(report: Report, results: ModelResults) -> None:
     report.heading("Volumes")
     volumes = results.volumes
     report.paragraph(
-        f"Under the mapped {figure_text(volumes['area'][0])} m². The intervals come from "
-        "conditional simulation of the surfaces. The deepest unit has no base, and so no volume."
+        f"Under the mapped {figure_text(volumes['area'][0])} m². Volumes are the medians of many "
+        "simulated surfaces. The maps leave a unit out where it is likelier absent than not, so "
+        "they understate a patchy one. The deepest unit has no base, and so no volume."
     )
-    names = ("name", "thickness", "volume", "volume_p05", "volume_p95")
+    names = ("name", "thickness", "volume", "volume_p05", "volume_p95", "mapped_volume")
     report.table(
-        ["Unit", "Mean thickness (m)", "Volume (m³)", "5% bound", "95% bound"],
+        ["Unit", "Mean thickness (m)", "Volume (m³)", "5% bound", "95% bound", "As mapped"],
         zip(*(volumes[name].tolist() for name in names), strict=True),
     )
 

@@ -33,19 +33,14 @@ def classifier_report(training: Training, pairs: list[Pair]) -> Report:
         f"{_HOW_VALIDATED} Balanced accuracy is the mean of the classes' recalls. Picking the best "
         "of several methods flatters its score a little."
     )
+    matrices = [training.confusion(method) for method in training.held_out]
+    recalls: list[list[str | float | Swatch]] = [
+        [Swatch(*entry), *(f"{m[i, i] / m[i].sum():.0%}" if m[i].sum() else "–" for m in matrices)]
+        for i, entry in enumerate(model.legend.values())
+    ]
     report.table(
-        ["Method", "Balanced accuracy", *(f"Recall of {name}" for name in model.names)],
-        [
-            [
-                TITLES[method],
-                training.score(method),
-                *(
-                    f"{row[i] / row.sum():.0%}" if row.sum() else "–"
-                    for i, row in enumerate(training.confusion(method))
-                ),
-            ]
-            for method in training.held_out
-        ],
+        ["Recall", *(TITLES[method] for method in training.held_out)],
+        [*recalls, ["Balanced accuracy", *map(training.score, training.held_out)]],
     )
     report.figure(
         lambda: logged_beside_predicted(training),
@@ -53,9 +48,10 @@ def classifier_report(training: Training, pairs: list[Pair]) -> Report:
         "the chart.",
     )
     report.heading("Confusion matrices")
+    report.paragraph("Counts of readings. Rows are as logged, and columns as predicted.")
     for method in training.held_out:
         report.table(
-            [f"{TITLES[method]}: logged as", *(f"Predicted {name}" for name in model.names)],
+            [TITLES[method], *model.names],
             [
                 [Swatch(*entry), *row]
                 for entry, row in zip(

@@ -44,22 +44,27 @@ class GroundMaps:
         return Raster(self.levels.grid, self.unit_names, tops)
 
     def volumes(self, progress: Progress) -> Columns:
-        """Each unit's volume under the mapped cells, with a 90% interval."""
+        """Each unit's volume under the mapped cells, with a 90% interval.
+
+        The maps show no unit where it is likelier absent than not, so they understate a patchy one.
+        """
         grid, is_mapped = self.levels.grid, np.isfinite(self.levels.bands[0])
         area = is_mapped.sum() * grid.cell**2
         thickness = np.array([band[is_mapped].mean(dtype=float) for band in self.thickness().bands])
         cells = np.flatnonzero(is_mapped)
         points = grid.centres(spread_over(cells, _SIMULATED_POINTS))
         departures = thickness_departures(self.surfaces, points, progress)
-        low, high = np.maximum(thickness + np.quantile(departures, [0.05, 0.95], axis=1), 0.0)
+        quantiles = np.quantile(departures, [0.05, 0.5, 0.95], axis=1)
+        low, middle, high = np.maximum(thickness + quantiles, 0.0)
         return {
             "unit": np.arange(1, len(thickness) + 1),
             "name": text_array(self.unit_names),
             "area": np.full(len(thickness), area),
-            "thickness": thickness,
-            "volume": area * thickness,
+            "thickness": middle,
+            "volume": area * middle,
             "volume_p05": area * low,
             "volume_p95": area * high,
+            "mapped_volume": area * thickness,
         }
 
 

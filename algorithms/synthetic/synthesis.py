@@ -112,7 +112,7 @@ def synthesise(
     if np.isfinite(synthetic["fs"]).any():
         classified = classify(synthetic, CHARTS["ic"], progress.part(1, 1))
         synthetic = synthetic.with_columns(
-            {name: classified.columns[name] for name in ("ic", "sbt", "sbt_name")}
+            {name: classified.columns[name] for name in ("ic", "sbt", "sbt_name", "off_chart")}
         )
     return Synthesis(synthetic, site, method, predictor, held_out)
 

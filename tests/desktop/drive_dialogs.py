@@ -116,7 +116,8 @@ def session():
     readings = (yield from run_dialog("cpt:import", files))["OUTPUT"]
     model = yield from run_dialog("cpt:groundmodel", {"INPUT": readings})
     extent = project.mapLayersByName("Locations")[0].extent()
-    project.layerTreeRoot().children()[0].setExpanded(False)
+    record["groups"] = [group.name() for group in project.layerTreeRoot().children()]
+    project.layerTreeRoot().findGroup("Site investigation").setExpanded(False)
     maps = project.layerTreeRoot().findGroup("Maps")
     shown = len(maps.children()) - (1 if DATA else 2)
     maps.children()[shown].setItemVisibilityChecked(True)

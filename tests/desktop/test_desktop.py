@@ -43,6 +43,7 @@ def test_every_tool_twice_through_its_dialog(tmp_path):
         assert run["succeeded"] and run["in_background"], run["log"]
         assert "Traceback" not in run["log"]
         assert all(layer["groups"] for layer in run["layers"]), run
+    assert record["groups"] == ["Site investigation", "Ground model"]
     assert record["unloaded"] and record["reloaded"]
 
     for run in (run for run in runs if run["tool"] == "cpt:import"):

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
+from cpt_mapper.algorithms.categories import Categories
 from cpt_mapper.algorithms.cross_validation import folds_of, spots
 from cpt_mapper.algorithms.learning.attributes import rose
 from cpt_mapper.algorithms.learning.bins import Bins
@@ -155,3 +156,9 @@ def test_every_method_beats_the_chart_at_borssele(shared):
     training = train_soil_model(*borssele(), list(METHODS), Settings(), Progress())
     assert min(map(training.score, METHODS)) > training.score("chart") > 0.7
     assert training.score(training.model.method) > 0.84
+
+
+def test_labels_that_differ_in_case_are_one_class():
+    labels = np.array(["Clay", "SAND", "CLAY ", None, "sand"], dtype=object)
+    classes = Categories.of({"soil": labels}, "soil")
+    assert classes.names == ["CLAY", "SAND"] and classes.index.tolist() == [0, 1, 0, -1, 1]

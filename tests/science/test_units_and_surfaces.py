@@ -265,6 +265,14 @@ def test_chances_and_volumes_agree_with_the_truth(site, maps):
     ).mean() >= 0.6
 
 
+def test_the_volumes_of_patchy_units_lie_within_their_bounds():
+    picks = find_units(real_soundings("kaitak")).picks
+    volumes = map_surfaces(fit_surfaces(picks)).volumes(Progress())
+    assert (volumes["volume_p05"] < volumes["volume"]).all()
+    assert (volumes["volume"] < volumes["volume_p95"]).all()
+    assert volumes["mapped_volume"][-1] < volumes["volume"][-1]
+
+
 def test_comparison_with_reference_picks(site, maps):
     columns, xy = site.true_picks()
     first = columns["horizon"] == 1

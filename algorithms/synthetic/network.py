@@ -163,10 +163,11 @@ class NetworkPredictor:
             return network, train(network, squared_error, draw, held_out, steps, _RATE, seed, part)
 
         self.shape, self.search = settings.shape or Shape(), None
-        if settings.shape is None and len(np.unique(site.spots)) >= 4:
+        folds, can_hold_out = folds_of(site.spots, 4, seed), len(np.unique(site.spots)) >= 4
+        if settings.shape is None and can_hold_out:
             shapes = [Shape(*choice) for choice in product(DEPTHS, SLOPES, DROPOUTS)]
-            is_held = (folds_of(site.spots, 4, seed) == 0)[hole]
-            share = 0.8 / len(shapes)
+            is_held = (folds == 0)[hole]
+            share = 0.6 / len(shapes)
             errors = [
                 fit(s, is_held, _SEARCH_STEPS, progress.part(i * share, (i + 1) * share))[1]
                 for i, s in enumerate(shapes)
@@ -175,17 +176,19 @@ class NetworkPredictor:
                 shapes[int(np.argmin(errors))],
                 np.reshape(errors, (len(DEPTHS), len(SLOPES), -1)),
             )
-        self._network, _ = fit(
-            self.shape, np.zeros(len(hole), dtype=bool), _STEPS, progress.part(0.8, 1)
-        )
+        # Each member stops early on its own quarter of the soundings, and all are learnt from.
+        members = [(folds == fold)[hole] for fold in range(4)] if can_hold_out else [hole < 0]
+        self._networks = [
+            fit(self.shape, is_held, _STEPS, progress.part(0.6 + 0.1 * i, 0.7 + 0.1 * i))[0]
+            for i, is_held in enumerate(members)
+        ]
 
     def predict(self, places: Places) -> Array:
         place = np.repeat(np.arange(len(places)), len(self._levels))
         depth = (places.ground[:, None] - self._levels).ravel()
         # Past the data a network runs off in a straight line, so it is held at their edge.
-        outputs = self._network.forward(
-            np.clip(self._scaled(self._inputs(places.take(place), depth)), 0, 1)
-        )
+        inputs = np.clip(self._scaled(self._inputs(places.take(place), depth)), 0, 1)
+        outputs = np.mean([network.forward(inputs) for network in self._networks], axis=0)
         values = self._output_range[0] + np.clip(outputs, 0, 1) * self._output_range[1]
         return np.asarray(values.T.reshape(2, len(places), -1))
 

@@ -6,4 +6,4 @@ from typing import Any
 def classFactory(iface: Any) -> Any:
     from .plugin import CptMapperPlugin
 
-    return CptMapperPlugin()
+    return CptMapperPlugin(iface)

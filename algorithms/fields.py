@@ -97,6 +97,9 @@ LABELS = {
     "area": "Mapped area (m²)",
     "thickness": "Mean thickness (m)",
     "volume": "Volume (m³)",
+    "section": "Section",
+    "kind": "Kind",
+    "colour": "Colour",
     "mapped_volume": "Volume between the mapped surfaces (m³)",
     "volume_p05": "Volume, 5% bound (m³)",
     "volume_p95": "Volume, 95% bound (m³)",
@@ -130,7 +133,7 @@ WHOLE_NUMBER_FIELDS = {
     "outside",
 }
 TEXT_FIELDS = {
-    *("cluster_name", "grade_name"),
+    *("cluster_name", "grade_name", "section", "kind", "colour"),
     *("hole_id", "datum", "zero_reference", "sbt_name", "source", "retest_of", "label"),
     *("lithology", "formation", "description", "severity", "message", "name", "status", "review"),
 }

@@ -103,6 +103,12 @@ class Soundings:
             self.ids[keep], self.xy[keep], offsets, take(self.columns, keep[self.hole])
         )
 
+    def only(self, hole: int) -> Soundings:
+        rows = self.rows_of(hole)
+        columns = {name: column[rows] for name, column in self.columns.items()}
+        offsets = np.array([0, rows.stop - rows.start])
+        return Soundings(self.ids[[hole]], self.xy[[hole]], offsets, columns)
+
     def datum(self) -> str:
         """The one vertical datum of the levels, or "" where none is stated."""
         return (

@@ -1,15 +1,20 @@
 """The CONTOURS and FILLED_CONTOURS outputs of the raster tools."""
 
+from typing import Any
+
 import numpy as np
-from qgis.core import Qgis, QgsGeometry, QgsLineString, QgsPolygon
+from qgis.core import Qgis, QgsGeometry, QgsLineString, QgsMemoryProviderUtils, QgsPolygon
 
 from ..algorithms.contours import band_edges, contour_bands, contour_lines, is_major
-from ..algorithms.grid import Raster
+from ..algorithms.grid import Grid, Raster
+from ..algorithms.progress import Progress
 from ..algorithms.table import Array, Columns, text_array
 from . import styles
 from .frame import Frame
+from .input_layers import InputLayer
 from .job import Job
 from .layer_writer import Features
+from .raster_reader import read_band
 
 
 def write_contours(job: Job, raster: Raster, frame: Frame) -> None:
@@ -56,3 +61,24 @@ def write_contours(job: Job, raster: Raster, frame: Frame) -> None:
         job.outputs.features(
             "FILLED_CONTOURS", features, styles.filled_contours(raster.names, edges)
         )
+
+
+def contour_layer(raster: InputLayer, band: int, progress: Progress) -> Any:
+    """A temporary layer of the contours of any raster's band."""
+    values, (west, step_x, _, north, _, step_y) = read_band(raster, band)
+    edges = band_edges(values, 0)
+    lines = list(contour_lines(Grid(1.0, 0, 0, values.shape[1], values.shape[0]), values, edges))
+    index = np.array([i for i, _ in lines], dtype=int)
+    shapes = [
+        QgsGeometry(
+            QgsLineString((west + step_x * xy[:, 0]).tolist(), (north - step_y * xy[:, 1]).tolist())
+        )
+        for _, xy in lines
+    ]
+    columns = {"level": edges[index], "major": is_major(edges)[index]}
+    features = Features([(columns, shapes)], len(shapes), Qgis.WkbType.LineString, raster.crs)
+    layer = QgsMemoryProviderUtils.createMemoryLayer(
+        "Contours", features.fields, features.wkb_type, raster.crs
+    )
+    features.add_to(layer.dataProvider(), "the contours", progress)
+    return layer

@@ -1,6 +1,6 @@
 """What a tool must learn about its input layers while it is still on the main thread."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +25,8 @@ class InputLayer:
     crs: Any
     is_plain: bool = False
     raster: Any = None
+    # A raster's styled values, with their labels and colours
+    legend: dict[float, tuple[str, str]] = field(default_factory=dict)
 
 
 def describe_inputs(
@@ -42,23 +44,33 @@ def describe_inputs(
             is_whole = not (
                 value.selectedFeaturesOnly or value.featureLimit >= 0 or value.filterExpression
             )
-        elif definition.type() == "source":
+        elif definition.type() in ("source", "vector"):
             layers = [tool.parameterAsVectorLayer(parameters, name, context)]
         elif definition.type() == "raster":
             layers = [tool.parameterAsRasterLayer(parameters, name, context)]
         else:
             continue
-        inputs[name] = [_describe(layer, is_whole) for layer in layers if layer is not None]
+        inputs[name] = [describe_layer(layer, is_whole) for layer in layers if layer is not None]
     return inputs
 
 
-def _describe(layer: Any, is_whole: bool) -> InputLayer:
+def describe_layer(layer: Any, is_whole: bool = True) -> InputLayer:
     parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
     path = Path(parts["path"]) if parts.get("path") else None
     table = parts.get("layerName") or ""
     if isinstance(layer, QgsRasterLayer):
+        legend = _legend(layer.renderer())
+        # Processing opens a file without its saved style.
+        if not legend and path and path.with_suffix(".qml").is_file():
+            styled = QgsRasterLayer(layer.source(), layer.name(), layer.providerType())
+            legend = _legend(styled.renderer())
         return InputLayer(
-            layer.name(), path, table, layer.crs(), raster=layer.dataProvider().clone()
+            layer.name(),
+            path,
+            table,
+            layer.crs(),
+            raster=layer.dataProvider().clone(),
+            legend=legend,
         )
     is_plain = (
         is_whole
@@ -70,3 +82,15 @@ def _describe(layer: Any, is_whole: bool) -> InputLayer:
         and layer.fields().count() == layer.dataProvider().fields().count()
     )
     return InputLayer(layer.name(), path, table, layer.crs(), is_plain)
+
+
+def _legend(renderer: Any) -> dict[float, tuple[str, str]]:
+    entries = []
+    if renderer and renderer.type() == "paletted":
+        entries = renderer.classes()
+    elif renderer and renderer.type() == "singlebandpseudocolor" and renderer.shader():
+        entries = renderer.shader().rasterShaderFunction().colorRampItemList()
+    is_ramp = bool(entries) and renderer.type() != "paletted"
+    return {
+        e.value: (f"about {e.value:.3g}" if is_ramp else e.label, e.color.name()) for e in entries
+    }

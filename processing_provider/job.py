@@ -17,7 +17,7 @@ from ..algorithms.grid import Bounds, MapRequest
 from ..algorithms.progress import Progress
 from ..algorithms.rows import Rows
 from ..algorithms.soundings import Soundings
-from ..algorithms.table import Array
+from ..algorithms.table import Array, as_text
 from .about import version
 from .frame import Frame
 from .input_layers import InputLayer
@@ -206,6 +206,35 @@ class Job:
 
     def rasters(self, name: str, frame: Frame) -> list[Callable[[Array], Array]]:
         return [raster_sampler(layer, frame, self.progress) for layer in self.inputs[name]]
+
+    def raster_inputs(self, required: str, *optional: str) -> dict[str, InputLayer]:
+        for name in (required, *filter(self.is_set, optional)):
+            if not self.inputs[name]:
+                raise CptError(self.tool.invalidRasterError(self.parameters, name))
+        return {name: self.inputs[name][0] for name in (required, *optional) if self.inputs[name]}
+
+    def layer(self, name: str) -> Any:
+        """Only for tools that run on the main thread."""
+        layer = self.tool.parameterAsLayer(self.parameters, name, self.context)
+        if layer is None and self.is_set(name):
+            raise CptError(self.tool.invalidSourceError(self.parameters, name))
+        return layer
+
+    def lines(self, name: str, name_field: str, frame: Frame) -> list[tuple[str, Array]]:
+        """The name and the vertices, in metres, of each part of each line."""
+        source, lines = self._source(name), []
+        if name_field and source.fields().lookupField(name_field) < 0:
+            raise CptError(f"The layer '{source.sourceName()}' has no field named '{name_field}'.")
+        for feature in source.getFeatures():
+            label = as_text(feature[name_field] or None) if name_field else ""
+            shape = feature.geometry()
+            shape.convertToStraightSegment()
+            for part in shape.constParts():
+                xy = np.array([(point.x(), point.y()) for point in part.vertices()]).reshape(-1, 2)
+                lines.append((label, frame.to_metres(xy, source.sourceCrs())))
+        if not lines:
+            raise CptError(f"The layer given as {name} has no shapes.")
+        return lines
 
     def shapes(self, name: str, frame: Frame) -> list[QgsGeometry]:
         """In the frame's CRS."""

@@ -21,6 +21,7 @@ from qgis.core import (
     QgsProcessingParameterRasterDestination,
     QgsProcessingParameterRasterLayer,
     QgsProcessingParameterString,
+    QgsProcessingParameterVectorLayer,
 )
 
 POINTS = Qgis.ProcessingSourceType.VectorPoint
@@ -52,6 +53,10 @@ class Parameters:
         self.other(
             QgsProcessingParameterFeatureSource(name, title, [kind], optional=optional), hint
         )
+
+    def whole_layer(self, name: str, title: str, hint: str, kind: Any = POINTS) -> None:
+        """An optional layer that is drawn, not read."""
+        self.other(QgsProcessingParameterVectorLayer(name, title, [kind], optional=True), hint)
 
     def readings(self) -> None:
         self.layer(
@@ -193,6 +198,9 @@ class Parameters:
 
     def report(self, hint: str) -> None:
         self.file_output("REPORT", "Report", hint, "HTML files (*.html)")
+
+    def pdf(self, hint: str, optional: bool = False) -> None:
+        self.file_output("PDF", "PDF", hint, "PDF files (*.pdf)", optional=optional)
 
     def model_output(self, hint: str, optional: bool = True) -> None:
         self.file_output("MODEL", "Model", hint, _MODEL_FILES, optional=optional)

@@ -97,7 +97,11 @@ class _Arrival(QgsProcessingLayerPostProcessorInterface):
                     )
                 member.setName(f"{title}: {name}")
                 look.apply(member, part)
-                self._insert(_part_group(group, part, name), member)
+                own = _part_group(group, part)
+                self._insert(own, member)
+                # Outputs arrive in any order, so the topmost names the group.
+                if own.children()[0].layerId() == member.id():
+                    own.setName(f"{part + 1} {name}")
         loaded.parent().removeChildNode(loaded)
 
     def _insert(self, group: Any, layer: Any) -> None:
@@ -126,7 +130,7 @@ def _insert_ranked(group: Any, node: Any, rank: int) -> None:
     group.insertChildNode(place, node)
 
 
-def _part_group(group: Any, part: int, name: str) -> Any:
+def _part_group(group: Any, part: int) -> Any:
     """Checking one part's group unchecks the others."""
     maps = group.findGroup("Maps")
     if maps is None:
@@ -134,7 +138,7 @@ def _part_group(group: Any, part: int, name: str) -> Any:
     for child in maps.children():
         if int(child.customProperty(_RANK)) == part:
             return child
-    child = QgsLayerTreeGroup(f"{part + 1} {name}", part == 0)
+    child = QgsLayerTreeGroup("", part == 0)
     child.setExpanded(part == 0)
     _insert_ranked(maps, child, part)
     maps.setIsMutuallyExclusive(True, 0)

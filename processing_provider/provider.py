@@ -1,9 +1,9 @@
 """The `cpt` provider and its list of tools."""
 
-from qgis.core import QgsProcessingProvider
+from qgis.core import QgsApplication, QgsProcessingModelAlgorithm, QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
-from .about import icon, version
+from .about import ROOT, icon, version
 from .tools.apply_model import ApplyModel
 from .tools.classify import Classify
 from .tools.cluster import Cluster
@@ -17,8 +17,11 @@ from .tools.import_files import ImportFiles
 from .tools.indicator_krige import IndicatorKrige
 from .tools.interpret import Interpret
 from .tools.krige import Krige
+from .tools.logs import Logs
+from .tools.map_sheets import MapSheets
 from .tools.next_locations import NextLocations
 from .tools.pick_horizon import PickHorizon
+from .tools.section import SectionTool
 from .tools.slice_readings import SliceReadings
 from .tools.strat_depth import StratDepth
 from .tools.surfaces import Surfaces
@@ -28,6 +31,7 @@ from .tools.train_liquidity import TrainLiquidity
 from .tools.variogram import VariogramTool
 from .tools.voxel_model import VoxelModelTool
 
+MODELS = ROOT / "processing_provider" / "models"
 TOOLS = (
     ImportFiles,
     FromLayer,
@@ -52,6 +56,9 @@ TOOLS = (
     Krige,
     IndicatorKrige,
     VoxelModelTool,
+    Logs,
+    SectionTool,
+    MapSheets,
 )
 
 
@@ -71,3 +78,10 @@ class CptProvider(QgsProcessingProvider):
     def loadAlgorithms(self) -> None:
         for tool in TOOLS:
             self.addAlgorithm(tool())
+        # A model finds its tools through the registry, which at first lacks this provider.
+        if QgsApplication.processingRegistry().providerById(self.id()) is None:
+            return
+        for path in sorted(MODELS.glob("*.model3")):
+            model = QgsProcessingModelAlgorithm()
+            if model.fromFile(str(path)):
+                self.addAlgorithm(model)

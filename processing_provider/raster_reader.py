@@ -21,7 +21,7 @@ _TILE = 512
 
 
 def raster_sampler(
-    layer: InputLayer, frame: Frame, progress: Progress, band: int = 1
+    layer: InputLayer, frame: Frame, progress: Progress, band: int = 1, is_nearest: bool = False
 ) -> Callable[[Array], Array]:
     """Bilinear values at points given in the frame's metres, with NaN where there is no data."""
     provider, extent = layer.raster, layer.raster.extent()
@@ -45,7 +45,7 @@ def raster_sampler(
             cells = block_values(provider.block(band, window, *(high - low).tolist()), layer.name)
             at = (pixel[group] - low - 0.5).T[::-1]
             total, weight = (
-                map_coordinates(part, at, order=1, mode="nearest")
+                map_coordinates(part, at, order=0 if is_nearest else 1, mode="nearest")
                 for part in (np.nan_to_num(cells), np.isfinite(cells).astype(float))
             )
             values[group] = total / np.where(weight > 0.25, weight, np.nan)

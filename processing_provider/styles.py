@@ -44,17 +44,18 @@ from .presentation import Look
 _LINES, _FILLS, _RASTERS = 10, 20, 30
 
 
-def locations() -> Look:
+def locations(is_labelled: bool = True) -> Look:
     def style(layer: Any, _: int) -> None:
         rules = {
             "CPT": ('"readings" > 0', _marker(INK, "triangle", 3.2, angle="180")),
             "Borehole or other": ('"readings" = 0', _marker(ACCENT, "circle", 2.4)),
         }
         _set_rules(layer, rules)
-        labels = _labels('"hole_id"', 7)
+        labels = text_labels('"hole_id"', 7)
         labels.placement, labels.dist = Qgis.LabelPlacement.OrderedPositionsAroundPoint, 1.6
         labels.scaleVisibility, labels.minimumScale, labels.priority = True, 2000, 2
-        _set_labels(layer, labels)
+        set_labels(layer, labels)
+        layer.setLabelsEnabled(is_labelled)
 
     return Look("Locations", style)
 
@@ -128,17 +129,37 @@ def picks(is_visible: bool = False) -> Look:
     return Look("Picks", style, rank=1, is_visible=is_visible)
 
 
+def posted_picks() -> Look:
+    def style(layer: Any, _: int) -> None:
+        rules = {
+            "Contact, with its level": (
+                "\"status\" = 'found'",
+                _marker("white", "circle", 1.1, outline_color=INK),
+            ),
+            "Unit absent": (
+                "\"status\" = 'absent'",
+                _marker(ACCENT, "cross2", 2.6, outline_color=ACCENT, outline_width="0.4"),
+            ),
+        }
+        _set_rules(layer, rules)
+        labels = text_labels('if("status" = \'found\', format_number("elevation", 1), NULL)', 6.5)
+        labels.placement, labels.dist = Qgis.LabelPlacement.OrderedPositionsAroundPoint, 1.5
+        set_labels(layer, labels)
+
+    return Look("Picks", style)
+
+
 def contours(parts: Sequence[str]) -> Look:
     def style(layer: Any, _: int) -> None:
         symbol = QgsLineSymbol.createSimple({"color": "38,50,61,210", "width": "0.16"})
         width = QgsProperty.fromExpression('if("major", 0.42, 0.16)')
         symbol.symbolLayer(0).setDataDefinedProperty(QgsSymbolLayer.Property.StrokeWidth, width)
         layer.setRenderer(QgsSingleSymbolRenderer(symbol))
-        labels = _labels('to_string("level")', 8)
+        labels = text_labels('to_string("level")', 8)
         labels.placement, labels.repeatDistance = Qgis.LabelPlacement.Curved, 110
         labels.lineSettings().setPlacementFlags(Qgis.LabelLinePlacementFlag.OnLine)
         labels.thinningSettings().setMinimumFeatureSize(16)
-        _set_labels(layer, labels)
+        set_labels(layer, labels)
 
     return Look("Contours", style, parts, _LINES)
 
@@ -173,28 +194,37 @@ def surface(
         low, high = [float(np.nanmin(low))] * len(low), [float(np.nanmax(high))] * len(high)
 
     def style(layer: Any, part: int) -> None:
-        start, end = (
-            (0.0, 1.0) if ramp == "chance" else np.nan_to_num([low[part], high[part]]).tolist()
-        )
-        end = max(end, start + 1e-6 * max(abs(start), 1e-3))
-        colours = [QColor(colour) for colour in ramp_colours(ramp, 9)]
-        stops = [QgsGradientStop(i / 8, colour) for i, colour in enumerate(colours)][1:-1]
-        shading = QgsColorRampShader(
-            start, end, QgsGradientColorRamp(colours[0], colours[-1], False, stops)
-        )
-        shading.classifyColorRamp(len(colours))
-        shading.setLegendSettings(_legend(end - start))
-        shader = QgsRasterShader(start, end)
-        shader.setRasterShaderFunction(shading)
-        renderer = QgsSingleBandPseudoColorRenderer(layer.dataProvider(), part + 1, shader)
-        renderer.setClassificationMin(start)
-        renderer.setClassificationMax(end)
-        layer.setRenderer(renderer)
+        shade(layer, part + 1, np.array([low[part], high[part]]), ramp)
         if title.startswith("Elevation"):
             layer.elevationProperties().setEnabled(True)
             layer.elevationProperties().setBandNumber(part + 1)
 
     return Look(title, style, parts, _RASTERS + rank, is_visible=rank == 0)
+
+
+def shade(layer: Any, band: int, values: Array, ramp: str) -> None:
+    """Stretch a ramp over the range of some values."""
+    start, end = (
+        (0.0, 1.0)
+        if ramp == "chance"
+        else np.nan_to_num(
+            [extreme.reduce(values, axis=None) for extreme in (np.fmin, np.fmax)]
+        ).tolist()
+    )
+    end = max(end, start + 1e-6 * max(abs(start), 1e-3))
+    colours = [QColor(colour) for colour in ramp_colours(ramp, 9)]
+    stops = [QgsGradientStop(i / 8, colour) for i, colour in enumerate(colours)][1:-1]
+    shading = QgsColorRampShader(
+        start, end, QgsGradientColorRamp(colours[0], colours[-1], False, stops)
+    )
+    shading.classifyColorRamp(len(colours))
+    shading.setLegendSettings(_legend(end - start))
+    shader = QgsRasterShader(start, end)
+    shader.setRasterShaderFunction(shading)
+    renderer = QgsSingleBandPseudoColorRenderer(layer.dataProvider(), band, shader)
+    renderer.setClassificationMin(start)
+    renderer.setClassificationMax(end)
+    layer.setRenderer(renderer)
 
 
 def class_raster(
@@ -236,9 +266,9 @@ def proposals() -> Look:
                 _marker("white", "circle", 5.5, outline_color=ACCENT, outline_width="0.6")
             )
         )
-        labels = _labels('"rank"', 8)
+        labels = text_labels('"rank"', 8)
         labels.placement = Qgis.LabelPlacement.OverPoint
-        _set_labels(layer, labels)
+        set_labels(layer, labels)
 
     return Look("Proposed locations", style)
 
@@ -269,7 +299,7 @@ def _set_rules(layer: Any, rules: Mapping[str, tuple[str, Any]]) -> None:
     layer.setRenderer(QgsRuleBasedRenderer(root))
 
 
-def _labels(expression: str, size: float) -> Any:
+def text_labels(expression: str, size: float) -> Any:
     halo = QgsTextBufferSettings()
     halo.setEnabled(True)
     halo.setSize(0.7)
@@ -284,7 +314,7 @@ def _labels(expression: str, size: float) -> Any:
     return labels
 
 
-def _set_labels(layer: Any, labels: Any) -> None:
+def set_labels(layer: Any, labels: Any) -> None:
     layer.setLabeling(QgsVectorLayerSimpleLabeling(labels))
     layer.setLabelsEnabled(True)
 

@@ -20,6 +20,7 @@ _GROUPS = {
     "soil": "2 Soil",
     "model": "3 Ground model",
     "kriging": "4 Geostatistics",
+    "sheets": "5 Sheets",
 }
 
 

@@ -16,6 +16,7 @@ SHIPPED = (
         "requirements.txt",
     ),
     *("algorithms/**/*.py", "processing_provider/**/*.py", "icons/*.svg", "docs/**/*.*"),
+    *("ui/*.py", "processing_provider/models/*.model3"),
 )
 
 

@@ -1,6 +1,10 @@
 """Small builders that many tests share."""
 
 import csv
+import json
+import os
+import shutil
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -71,3 +75,26 @@ def borssele():
     soundings = interpret(Soundings.from_readings(columns, np.full((len(rows), 2), np.nan)))
     labels = grouped(soundings["soil"], "clay: 3, 4; mixture: 5, 8; sand: 6, 7", Progress())
     return soundings, Categories.of({"soil": labels}, "soil")
+
+
+def in_desktop(script, folder, **variables):
+    """Run a script in the QGIS desktop, on a virtual screen, and give what it recorded."""
+    settings = folder / "profiles/default/QGIS"
+    settings.mkdir(parents=True)
+    shutil.copy(ROOT / "scripts/QGIS3.ini", settings)
+    qgis = ["qgis", "--profiles-path", folder, "--noversioncheck", "--nologo", "--code", script]
+    variables |= {
+        "CPT_DESKTOP_FOLDER": str(folder),
+        "CPT_DESKTOP_HELPERS": str(ROOT / "tests/desktop"),
+    }
+    subprocess.run(
+        ["xvfb-run", "-a", "-s", "-screen 0 1600x1000x24", *qgis],
+        env=os.environ | variables | {"QT_QPA_PLATFORM": "xcb"},
+        check=True,
+        timeout=420,
+    )
+    for picture in folder.glob("*.png"):
+        shutil.copy(picture, ROOT / ".build")
+    record = json.loads((folder / "record.json").read_text())
+    assert "error" not in record, record["error"]
+    return record

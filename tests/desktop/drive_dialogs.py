@@ -3,25 +3,22 @@
 It leaves a record of what happened, and screenshots, in the folder CPT_DESKTOP_FOLDER.
 """
 
-import json
 import os
 import sys
 import threading
-import traceback
-from pathlib import Path
 
 import processing
 from qgis.core import QgsApplication, QgsProject
-from qgis.PyQt.QtCore import Qt, QTimer
+from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QDockWidget, QTextEdit
 from qgis.utils import iface, loadPlugin, plugins, startPlugin, unloadPlugin
 
-sys.path.append(str(Path(os.environ["QGIS_PLUGINPATH"]) / "cpt_mapper/tests/tools"))
-from layers import ROCK_FIELDS, TEMPORARY, rock_samples
+sys.path += [os.environ["CPT_DESKTOP_HELPERS"] + folder for folder in ("", "/../tools")]
+from driving import FOLDER, photograph, play, record
+from layers import ROCK_FIELDS, TEMPORARY, diagonal, rock_samples
 
-FOLDER = Path(os.environ["CPT_DESKTOP_FOLDER"])
 DATA = os.environ.get("CPT_DESKTOP_DATA")
-record = {"runs": []}
+record["runs"] = []
 project = QgsProject.instance()
 
 
@@ -99,10 +96,7 @@ def screenshot(name, extent):
     yield
     iface.mapCanvas().setExtent(extent.buffered(0.02 * extent.width()))
     iface.mapCanvas().refresh()
-    for _ in range(8):
-        yield
-    iface.mapCanvas().waitWhileRendering()
-    iface.mainWindow().grab().save(str(FOLDER / f"{name}.png"))
+    yield from photograph(name)
 
 
 def session():
@@ -137,6 +131,7 @@ def session():
         "cpt:groundmodel", {"INPUT": readings, "SURFACES": TEMPORARY, "PICKS": TEMPORARY}
     )
     samples = project.addMapLayer(rock_samples()[0])
+    line = project.addMapLayer(diagonal(project.mapLayer(small["LOCATIONS"])))
     classes = yield from twice("cpt:cluster", {"INPUT": readings})
     for tool, parameters in {
         "cpt:variogram": {"INPUT": readings, "FIELD": "qc"},
@@ -154,6 +149,9 @@ def session():
         "cpt:stratdepth": {"INPUT": readings, "REFERENCE": model["SURFACES"]},
         "cpt:gradesamples": {"INPUT": samples.id(), "FIELDS": ROCK_FIELDS},
         "cpt:applymodel": {"INPUT": readings, "MODEL": classes["MODEL"]},
+        "cpt:logs": {"INPUT": readings, "PICKS": model["PICKS"]},
+        "cpt:section": {"INPUT": readings, "LINES": line.id(), "SURFACES": model["SURFACES"]},
+        "cpt:mapsheets": {"SURFACES": model["SURFACES"], "PICKS": model["PICKS"]},
         "cpt:pickhorizon": {"INPUT": readings},
         "cpt:slice": {"INPUT": readings, "BASE_DEPTH": 8},
         "cpt:fromlayer": {"INPUT": readings},
@@ -167,7 +165,11 @@ def session():
         yield from twice(tool, parameters)
 
     registry = QgsApplication.processingRegistry()
-    record["tools"] = [tool.id() for tool in registry.providerById("cpt").algorithms()]
+    record["tools"] = [
+        tool.id()
+        for tool in registry.providerById("cpt").algorithms()
+        if tool.groupId() != "models"
+    ]
     unloadPlugin("cpt_mapper")
     record["unloaded"] = registry.providerById("cpt") is None
     record["reloaded"] = (
@@ -175,17 +177,4 @@ def session():
     )
 
 
-def step(steps):
-    try:
-        next(steps)
-        QTimer.singleShot(50, lambda: step(steps))
-        return
-    except StopIteration:
-        pass
-    except Exception:
-        record["error"] = traceback.format_exc()
-    (FOLDER / "record.json").write_text(json.dumps(record, indent=1))
-    os._exit(0)
-
-
-QTimer.singleShot(500, lambda: step(session()))
+play(session())

@@ -1,46 +1,26 @@
-import json
-import os
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
 
-from helpers import ROOT, SHARED
+from helpers import SHARED, in_desktop
+
+pytestmark = pytest.mark.skipif(not shutil.which("xvfb-run"), reason="xvfb-run is not installed")
 
 
-@pytest.mark.skipif(not shutil.which("xvfb-run"), reason="xvfb-run is not installed")
+def test_from_first_use_to_print_with_the_mouse(tmp_path):
+    record = in_desktop(Path(__file__).with_name("drive_dock.py"), tmp_path)
+    assert record == {"uncaught": [], "finished": True}
+
+
 def test_every_tool_twice_through_its_dialog(tmp_path):
-    settings = tmp_path / "profiles/default/QGIS"
-    settings.mkdir(parents=True)
-    shutil.copy(ROOT / "scripts/QGIS3.ini", settings)
     data = {"CPT_DESKTOP_DATA": str(SHARED / "amsterdam")} if SHARED.is_dir() else {}
-    qgis = [
-        "qgis",
-        "--profiles-path",
-        tmp_path,
-        "--noversioncheck",
-        "--nologo",
-        "--code",
-        Path(__file__).with_name("drive_dialogs.py"),
-    ]
-    environment = (
-        os.environ | data | {"CPT_DESKTOP_FOLDER": str(tmp_path), "QT_QPA_PLATFORM": "xcb"}
-    )
-    subprocess.run(
-        ["xvfb-run", "-a", "-s", "-screen 0 1600x1000x24", *qgis],
-        env=environment,
-        check=True,
-        timeout=420,
-    )
-    shutil.copy(tmp_path / "ground_model.png", ROOT / ".build")
-
-    record = json.loads((tmp_path / "record.json").read_text())
-    assert "error" not in record, record["error"]
+    record = in_desktop(Path(__file__).with_name("drive_dialogs.py"), tmp_path, **data)
     runs = record["runs"]
     assert sorted(run["tool"] for run in runs) == sorted(record["tools"] * 2)
     for run in runs:
-        assert run["succeeded"] and run["in_background"], run["log"]
+        assert run["succeeded"], run["log"]
+        assert run["in_background"] == (run["tool"] != "cpt:mapsheets")
         assert "Traceback" not in run["log"]
         assert all(layer["groups"] for layer in run["layers"]), run
     assert record["groups"] == ["Site investigation", "Ground model"]

@@ -95,6 +95,13 @@ def shape_layer(wkt, crs="EPSG:28992"):
     return layer
 
 
+def diagonal(layer):
+    layer = opened(layer)
+    box = layer.extent()
+    ends = f"{box.xMinimum()} {box.yMinimum()}, {box.xMaximum()} {box.yMaximum()}"
+    return shape_layer(f"LineString({ends})", layer.crs().authid())
+
+
 class RasterFile:
     def __init__(self, path):
         dataset = gdal.Open(str(path))

@@ -17,7 +17,7 @@ from qgis.core import (
 
 from cpt_mapper.processing_provider.provider import TOOLS
 
-from layers import ROCK_FIELDS, TEMPORARY, Log, opened, rock_samples, rows, run
+from layers import ROCK_FIELDS, TEMPORARY, Log, diagonal, opened, rock_samples, rows, run
 from tool_reference import PAGE, reference
 
 EXTENSIONS = {"sink": ".gpkg", "rasterDestination": ".tif", "folderDestination": ""}
@@ -45,6 +45,13 @@ def inputs(site_folder, readings, delivery, model, classes):
         "stratdepth": {"INPUT": readings, "REFERENCE": model["SURFACES"]},
         "gradesamples": {"INPUT": rock_samples()[0], "FIELDS": ROCK_FIELDS},
         "applymodel": {"INPUT": readings, "MODEL": classes["MODEL"]},
+        "section": {
+            "INPUT": readings,
+            "LINES": diagonal(delivery["LOCATIONS"]),
+            "SURFACES": model["SURFACES"],
+            "PDF": TEMPORARY,
+        },
+        "mapsheets": {"SURFACES": model["SURFACES"], "PDF": TEMPORARY},
         "import": {"FOLDER": site_folder},
         "examplesite": {"SOUNDINGS": 3},
         "surfaces": {"INPUT": model["PICKS"]},
@@ -93,7 +100,7 @@ def test_cancelling_leaves_nothing_and_spares_what_was_there(tool, tmp_path, per
     log = Log()
     log.progressChanged.connect(lambda done: log.cancel() if done >= percent else None)
     with pytest.raises(QgsProcessingException, match="Cancelled"):
-        run(definition.id(), log, **inputs, **outputs)
+        run(definition.id(), log, **(inputs | outputs))
     assert list(tmp_path.iterdir()) == earlier
     assert all(path.read_text() == "earlier" for path in earlier)
 
@@ -102,7 +109,7 @@ def test_an_unwritable_output_is_explained(tool, tmp_path):
     definition, inputs = tool
     (tmp_path / "file").touch()
     with pytest.raises(QgsProcessingException, match=r"Cannot write .*Choose another place"):
-        run(definition.id(), **inputs, **files_for(definition, tmp_path / "file"))
+        run(definition.id(), **(inputs | files_for(definition, tmp_path / "file")))
 
 
 def test_an_output_cannot_replace_the_input_or_another_output(readings, tmp_path):

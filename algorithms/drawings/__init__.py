@@ -1,0 +1,1 @@
+"""What logs and sections show, whether on screen, on paper or in layers."""

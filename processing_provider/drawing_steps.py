@@ -1,0 +1,68 @@
+"""From layers to what logs and sections draw, for the tools and the dock alike."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..algorithms.drawings.section import Ground, Sampler, Voxels
+from ..algorithms.errors import CptError
+from ..algorithms.progress import Progress
+from ..algorithms.soundings import Soundings
+from .frame import Frame
+from .input_layers import InputLayer
+from .raster_reader import band_names, raster_sampler
+
+_LEVEL_NAME = re.compile(r"(-?[\d.]+) to (-?[\d.]+) m")
+
+
+def reference_text(crs: Any, datum: str) -> str:
+    name = crs.authid() or crs.description() or "not stated"
+    return f"CRS {name}. Vertical datum {datum or 'not stated'}."
+
+
+def require_same_bands(layer: InputLayer, surfaces: InputLayer) -> None:
+    if band_names(layer) != band_names(surfaces):
+        raise CptError(f"'{layer.name}' has other horizons than '{surfaces.name}'. Use one run's.")
+
+
+def ground_of(
+    soundings: Soundings, rasters: dict[str, InputLayer], frame: Frame, progress: Progress
+) -> Ground:
+    """`rasters` has SURFACES, and may have SD, DEM and VOXELS."""
+
+    def samplers(name: str, is_nearest: bool = False) -> list[Sampler]:
+        count = rasters[name].raster.bandCount() if name in rasters else 0
+        return [
+            raster_sampler(rasters[name], frame, progress, i + 1, is_nearest) for i in range(count)
+        ]
+
+    if "SD" in rasters:
+        require_same_bands(rasters["SD"], rasters["SURFACES"])
+    voxels = None
+    if layer := rasters.get("VOXELS"):
+        voxels = Voxels(_levels(layer), samplers("VOXELS", is_nearest=True), _look(layer))
+    return Ground(
+        soundings,
+        band_names(rasters["SURFACES"]),
+        samplers("SURFACES"),
+        samplers("SD"),
+        next(iter(samplers("DEM")), None),
+        voxels,
+    )
+
+
+def _levels(layer: InputLayer) -> list[tuple[float, float]]:
+    levels = [_LEVEL_NAME.fullmatch(name) for name in band_names(layer)]
+    if not all(levels):
+        raise CptError(f"'{layer.name}' is no voxel model with a band for each elevation.")
+    return [(float(level[1]), float(level[2])) for level in levels if level]
+
+
+def _look(layer: InputLayer) -> Callable[[float], tuple[str, str]]:
+    """As the map shows it: each class, or the nearest step of the colour ramp."""
+    if not layer.legend:
+        raise CptError(f"Style '{layer.name}' with unique values or pseudocolour first.")
+    values, looks = np.array(list(layer.legend)), list(layer.legend.values())
+    return lambda value: looks[int(np.abs(values - value).argmin())]

@@ -1,0 +1,84 @@
+"""Sections as ordinary layers: x is the distance, and y the exaggerated elevation."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from qgis.core import Qgis, QgsCoordinateReferenceSystem, QgsGeometry, QgsLineString, QgsPolygon
+
+from ..algorithms.drawings.section import Section, Shape
+from ..algorithms.grid import round_up
+from ..algorithms.palette import INK
+from ..algorithms.table import Array, text_array
+from . import section_styles
+from .layer_writer import Features
+from .outputs import Outputs
+
+_POLYGONS = ("unit", "voxel", "band", "soil")
+
+
+def write_section_layers(
+    outputs: Outputs, sections: Sequence[Section], exaggeration: float
+) -> None:
+    """The first keeps its elevations, and the others lie in turn below it."""
+    rows: dict[str, list[tuple[str, Shape, Array]]] = {"POLYGONS": [], "TRACES": [], "LABELS": []}
+    floor = None
+    for section in sections:
+        headroom = 0.7 * (section.top - section.bottom)
+        shift = 0.0 if floor is None else floor - headroom - section.top
+        floor = section.bottom + shift
+        for shape in (*section.shapes, *_lettering(section)):
+            name = (
+                "POLYGONS"
+                if shape.kind in _POLYGONS
+                else "TRACES"
+                if len(shape.points) > 1
+                else "LABELS"
+            )
+            points = (shape.points + np.array([0, shift])) * [1, exaggeration]
+            rows[name].append((section.name, shape, points))
+
+    for name, wkb_type, look in (
+        ("POLYGONS", Qgis.WkbType.Polygon, section_styles.section_fills(sections)),
+        ("TRACES", Qgis.WkbType.LineString, section_styles.section_lines()),
+        ("LABELS", Qgis.WkbType.Point, section_styles.section_labels()),
+    ):
+        columns = {"section": text_array([section for section, _, _ in rows[name]])}
+        for field in ("kind", "label", "colour"):
+            columns[field] = text_array([getattr(shape, field) for _, shape, _ in rows[name]])
+        shapes = [_geometry(name, points) for _, _, points in rows[name]]
+        features = Features(
+            [(columns, shapes)], len(shapes), wkb_type, QgsCoordinateReferenceSystem()
+        )
+        outputs.features(name, features, look)
+
+
+def _geometry(name: str, points: Array) -> Any:
+    line = QgsLineString(*points.T.tolist())
+    if name == "LABELS":
+        return QgsGeometry(line.startPoint())
+    return QgsGeometry(QgsPolygon(line) if name == "POLYGONS" else line)
+
+
+def _lettering(section: Section) -> list[Shape]:
+    (left, right), height = section.limits, section.top - section.bottom
+
+    def shape(kind: str, label: str, *points: tuple[float, float]) -> Shape:
+        return Shape(kind, label, INK, np.array(points))
+
+    shapes = [shape("title", section.name, (left, section.top + 0.35 * height))]
+    step = round_up(height / 8, (1, 2, 5, 10))
+    for level in (step * np.arange(np.ceil(section.bottom / step), section.top / step)).tolist():
+        shapes += [
+            shape("grid", "", (left, level), (right, level)),
+            shape("elevation", f"{level:g}", (left, level)),
+        ]
+    for distance in np.arange(0, section.length, round_up(section.length / 10)).tolist():
+        foot = distance, section.bottom
+        shapes += [
+            shape("grid", "", foot, (distance, section.top)),
+            shape("distance", f"{distance:g}", foot),
+        ]
+    return shapes + [
+        shape("hole", hole.caption, (hole.distance, section.top)) for hole in section.holes
+    ]

@@ -1,0 +1,179 @@
+"""Write the ready-made models. In a step, "INPUT" names a model input and "step.NAME" an output."""
+
+from qgis.core import (
+    Qgis,
+    QgsProcessingModelAlgorithm,
+    QgsProcessingModelChildAlgorithm,
+    QgsProcessingModelOutput,
+    QgsProcessingModelParameter,
+)
+from qgis.core import (
+    QgsProcessingModelChildParameterSource as Source,
+)
+from qgis.PyQt.QtCore import QPointF
+
+from headless import start_qgis
+
+
+def output(step, name="OUTPUT"):
+    return Source.fromChildOutput(step, name)
+
+
+# Each step is (tool, model inputs, other parameters, model outputs).
+MODELS = {
+    "Files to ground model": (
+        "Imports a folder and builds its ground model.",
+        (
+            "import",
+            ["FOLDER", "CRS"],
+            {},
+            {"OUTPUT": "Readings", "LOCATIONS": "Locations", "PROBLEMS": "Problems"},
+        ),
+        (
+            "groundmodel",
+            ["UNIT_COUNT"],
+            {"INPUT": output("import")},
+            {
+                "SURFACES": "Elevation (m)",
+                "SD": "Standard deviation (m)",
+                "CONTOURS": "Contours",
+                "PICKS": "Picks",
+                "REPORT": "Report",
+            },
+        ),
+    ),
+    "Regional classes and horizon": (
+        "Picks and kriges one horizon, then clusters the readings by their height above it.",
+        ("pickhorizon", ["INPUT"], {}, {"PICKS": "Picks"}),
+        (
+            "krige",
+            [],
+            {"INPUT": output("pickhorizon", "PICKS"), "DRIFT": "linear"},
+            {"OUTPUT": "Horizon", "CONTOURS": "Contours"},
+        ),
+        ("stratdepth", ["INPUT"], {"REFERENCE": output("krige")}, {}),
+        (
+            "cluster",
+            [],
+            {"INPUT": output("stratdepth"), "VARIABLES": "qt_fr_zstrat", "UNIFORM": True},
+            {"OUTPUT": "Classes", "REPORT": "Report"},
+        ),
+    ),
+    "Local decision tree": (
+        "Learns a C4.5 tree from borehole logs, and classifies every sounding with it.",
+        (
+            "trainclassifier",
+            ["INPUT", "LOGS", "GROUPS"],
+            {"METHOD": "c45"},
+            {"MODEL": "Tree", "REPORT": "Report"},
+        ),
+        (
+            "applymodel",
+            ["INPUT"],
+            {"MODEL": output("trainclassifier", "MODEL")},
+            {"OUTPUT": "Soil types", "INTERVALS": "Intervals"},
+        ),
+    ),
+    "Soil type and liquidity index": (
+        "Trains and applies two LSTMs: one for the logged soil, and one for the liquidity index.",
+        (
+            "trainclassifier",
+            ["INPUT", "LOGS", "GROUPS"],
+            {"METHOD": "lstm"},
+            {"MODEL": "Soil model", "REPORT": "Soil report"},
+        ),
+        (
+            "applymodel",
+            ["INPUT"],
+            {"MODEL": output("trainclassifier", "MODEL")},
+            {"OUTPUT": "Soil types"},
+        ),
+        (
+            "trainliquidity",
+            ["INPUT", "LOGS as SAMPLES"],
+            {},
+            {"MODEL": "Liquidity model", "REPORT": "Liquidity report"},
+        ),
+        (
+            "applymodel",
+            ["INPUT"],
+            {"MODEL": output("trainliquidity", "MODEL")},
+            {"OUTPUT": "Liquidity index"},
+        ),
+    ),
+    "Rock grades in 3D": (
+        "Grades laboratory samples, and kriges the grades into a voxel model with their volumes.",
+        ("gradesamples", ["INPUT", "FIELDS"], {}, {"OUTPUT": "Graded samples", "REPORT": "Report"}),
+        (
+            "voxelmodel",
+            [],
+            {"INPUT": output("gradesamples"), "FIELD": "grade"},
+            {"OUTPUT": "Grades", "VOLUMES": "Volumes"},
+        ),
+    ),
+    "Synthetic CPTs by network": (
+        "Predicts a CPT at each target with the published network, and prints their logs.",
+        (
+            "syncpt",
+            ["INPUT", "TARGETS", "EXCLUDE", "DEM"],
+            {"METHOD": "network"},
+            {"OUTPUT": "Synthetic readings", "REPORT": "Report"},
+        ),
+        ("logs", [], {"INPUT": output("syncpt")}, {"PDF": "Logs"}),
+    ),
+}
+
+
+def add_input(model, child, wanted):
+    name, _, alias = wanted.partition(" as ")
+    alias = alias or name
+    if model.parameterDefinition(alias) is None:
+        definition = child.algorithm().parameterDefinition(name).clone()
+        definition.setName(alias)
+        if name == "LOGS":
+            definition.setDescription(
+                "Borehole logs" if alias == name else "Samples with a liquidity index"
+            )
+            definition.setFlags(definition.flags() & ~Qgis.ProcessingParameterFlag.Optional)
+        box = QgsProcessingModelParameter(alias)
+        box.setPosition(QPointF(130, 60 + 70 * len(model.parameterComponents())))
+        model.addModelParameter(definition, box)
+    child.addParameterSources(name, [Source.fromModelParameter(alias)])
+
+
+def build(title, description, *steps):
+    model = QgsProcessingModelAlgorithm(title, "6 Models", "models")
+    model.setHelpContent({"ALG_DESC": description, "SHORT_DESCRIPTION": description})
+    y = 60
+    for tool, inputs, parameters, outputs in steps:
+        child = QgsProcessingModelChildAlgorithm(f"cpt:{tool}")
+        child.setChildId(tool if tool not in model.childAlgorithms() else f"{tool}_2")
+        child.setDescription(child.algorithm().displayName())
+        child.setPosition(QPointF(450, y))
+        for wanted in inputs:
+            add_input(model, child, wanted)
+        for name, value in parameters.items():
+            child.addParameterSources(
+                name, [value if isinstance(value, Source) else Source.fromStaticValue(value)]
+            )
+        made = {}
+        for name, label in outputs.items():
+            made[label] = QgsProcessingModelOutput(label, label)
+            made[label].setChildId(child.childId())
+            made[label].setChildOutputName(name)
+            made[label].setPosition(QPointF(770, y))
+            y += 50
+        child.setModelOutputs(made)
+        model.addChildAlgorithm(child)
+        y += 70
+    model.updateDestinationParameters()
+    return model
+
+
+if __name__ == "__main__":
+    start_qgis()
+    from cpt_mapper.processing_provider.provider import MODELS as FOLDER
+
+    FOLDER.mkdir(exist_ok=True)
+    for title, content in MODELS.items():
+        build(title, *content).toFile(str(FOLDER / f"{title.lower().replace(' ', '_')}.model3"))

@@ -1,0 +1,30 @@
+from pathlib import Path
+
+import pytest
+from qgis.core import QgsApplication, QgsVectorLayer
+
+from build_models import MODELS
+from layers import ROCK_FIELDS, TEMPORARY, opened, rock_samples, run
+
+
+@pytest.mark.parametrize("title", MODELS)
+def test_it_runs_and_makes_every_output(title, site_folder, delivery):
+    model = QgsApplication.processingRegistry().algorithmById(f"cpt:{title}")
+    given = {
+        "FOLDER": site_folder,
+        "INPUT": delivery["OUTPUT"],
+        "TARGETS": opened(delivery["LOCATIONS"]),
+    }
+    given |= {name: delivery[name] for name in ("LOGS", "SAMPLES")}
+    given["TARGETS"].setSubsetString("hole_id LIKE 'BH%'")
+    if title.startswith("Rock"):
+        given = {"INPUT": rock_samples()[0], "FIELDS": ROCK_FIELDS}
+    outputs = [output.name() for output in model.destinationParameterDefinitions()]
+    assert len(outputs) == sum(len(step[3]) for step in MODELS[title][1:])
+    given = {name: value for name, value in given.items() if model.parameterDefinition(name)}
+    results = run(model.id(), **given, **dict.fromkeys(outputs, TEMPORARY))
+    for name in set(outputs) - {"problems"}:
+        made = results[name]
+        assert (
+            made.featureCount() if isinstance(made, QgsVectorLayer) else Path(made).stat().st_size
+        )

@@ -1,0 +1,1 @@
+"""The dock, its map tools and the menu."""

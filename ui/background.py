@@ -1,0 +1,69 @@
+"""Running a tool in the background, and loading what it makes."""
+
+from collections.abc import Callable
+from html import escape
+from typing import Any
+
+from qgis.core import (
+    Qgis,
+    QgsApplication,
+    QgsProcessingAlgRunnerTask,
+    QgsProcessingFeedback,
+    QgsProcessingOutputLayerDefinition,
+    QgsProject,
+)
+from qgis.PyQt import sip
+
+# QGIS does not keep a task's context and feedback alive.
+_running: dict[Any, tuple[Any, ...]] = {}
+
+
+class _Errors(QgsProcessingFeedback):
+    last = "Cancelled."
+
+    def reportError(self, error: str, fatalError: bool = False) -> None:
+        self.last = error
+
+
+def loaded(*names: str) -> dict[str, Any]:
+    """Parameters for temporary outputs that are added to the project."""
+    return {
+        name: QgsProcessingOutputLayerDefinition("TEMPORARY_OUTPUT", QgsProject.instance())
+        for name in names
+    }
+
+
+def run_tool(
+    iface: Any, name: str, parameters: dict[str, Any], then: Callable[[dict[str, Any]], None]
+) -> None:
+    """`then` gets the results, which are empty after a failure."""
+    from processing.gui.Postprocessing import handleAlgorithmResults
+    from processing.tools.dataobjects import createContext
+
+    tool, feedback = QgsApplication.processingRegistry().algorithmById(name), _Errors()
+    context = createContext(feedback)
+    task = QgsProcessingAlgRunnerTask(tool, parameters, context, feedback)
+
+    def finish(has_succeeded: bool, results: dict[str, Any]) -> None:
+        if task not in _running:
+            return
+        if has_succeeded:
+            handleAlgorithmResults(tool, context, feedback, parameters)
+        else:
+            iface.messageBar().pushMessage(
+                "CPT Mapper", escape(feedback.last), Qgis.MessageLevel.Warning
+            )
+        del _running[task]
+        then(results if has_succeeded else {})
+
+    task.executed.connect(finish)
+    _running[task] = context, feedback, finish
+    QgsApplication.taskManager().addTask(task)
+
+
+def cancel_all() -> None:
+    while _running:
+        task, _kept_until_finished = _running.popitem()
+        if not sip.isdeleted(task):
+            task.cancel()
+            task.waitForFinished()

@@ -1,0 +1,334 @@
+"""The dock: logs, sections and pick editing, linked to the map."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from html import escape
+from typing import Any
+
+import numpy as np
+from qgis.core import (
+    Qgis,
+    QgsApplication,
+    QgsPointXY,
+    QgsProcessingException,
+    QgsProject,
+    QgsReferencedRectangle,
+    QgsTask,
+    QgsUnitTypes,
+)
+from qgis.gui import QgsDockWidget, QgsMapToolEmitPoint
+from qgis.PyQt import sip
+from qgis.PyQt.QtCore import QSize, Qt
+from qgis.PyQt.QtGui import QCursor
+from qgis.PyQt.QtWidgets import QComboBox, QLabel, QMenu, QTabWidget, QToolBar, QVBoxLayout, QWidget
+
+from ..algorithms.drawings.logs import Log
+from ..algorithms.drawings.prediction import predicted_log
+from ..algorithms.drawings.section import cut_section, points_along
+from ..algorithms.errors import CptError
+from ..algorithms.figures.log import NEIGHBOUR_COLOURS
+from ..algorithms.progress import Progress
+from ..algorithms.table import Array
+from . import pick_edits
+from .background import loaded, run_tool
+from .layer_choices import LayerChoices
+from .map_tools import LineTool, rubber_band
+from .site import Site
+from .views import LogView, SectionView
+
+_CLICK_PIXELS = 9
+_BESIDE = ("Alone", "With neighbours", "With a borehole")
+
+
+class Dock(QgsDockWidget):
+    def __init__(self, iface: Any) -> None:
+        super().__init__("CPT Mapper", iface.mainWindow())
+        self.setObjectName("CptMapperDock")
+        self._iface, self._canvas = iface, iface.mapCanvas()
+        self.choices, self.log_view, self.section_view = LayerChoices(), LogView(), SectionView()
+        self._site = Site(self.choices)
+        self._hole, self._prediction, self._undo_stack = "", None, None
+        self._marker = rubber_band(self._canvas, Qgis.GeometryType.Point)
+        self._point_tool, self._line_tool = (
+            QgsMapToolEmitPoint(self._canvas),
+            LineTool(self._canvas),
+        )
+        self._lay_out()
+        self._point_tool.canvasClicked.connect(self._clicked)
+        self._line_tool.finished.connect(self._line_drawn)
+        self.log_view.dragged.connect(self._set_pick)
+        self.log_view.menu_wanted.connect(self._show_menu)
+        self.section_view.hovered.connect(self._hovered)
+        self.choices.changed.connect(self._layers_changed)
+        self.opened.connect(self._layers_changed)
+
+    def shut(self) -> None:
+        self._prediction = None
+        self._follow_undo(None)
+        self.choices.stop_following()
+        self._site.close()
+        for tool in (self._point_tool, self._line_tool):
+            self._canvas.unsetMapTool(tool)
+        for band in (self._marker, self._line_tool.band):
+            self._canvas.scene().removeItem(band)
+
+    def _lay_out(self) -> None:
+        bar = QToolBar()
+        bar.setIconSize(QSize(self._iface.iconSize(True)))
+
+        def action(icon: str, text: str, slot: Callable[[], None]) -> Any:
+            made = bar.addAction(QgsApplication.getThemeIcon(f"/{icon}.svg"), text)
+            made.triggered.connect(lambda: slot())
+            return made
+
+        for tool, icon, text in (
+            (self._point_tool, "mActionIdentify", "Show the log at a place"),
+            (self._line_tool, "mActionElevationProfile", "Draw a section"),
+        ):
+            tool.setAction(action(icon, text, partial(self._canvas.setMapTool, tool)))
+            tool.action().setCheckable(True)
+        self._beside = QComboBox()
+        self._beside.addItems(_BESIDE)
+        self._beside.activated.connect(self._redraw)
+        bar.addWidget(self._beside)
+        action("mActionArrowRight", "Next doubtful pick", self._next_doubtful)
+        self._update = action(
+            "mActionRefresh", "Update the surfaces from the picks", self._update_model
+        )
+        self.caption = QLabel("Click a location for its log, or anywhere else for a prediction.")
+        self.caption.setWordWrap(True)
+        self.caption.setTextFormat(Qt.TextFormat.RichText)
+        self._tabs = QTabWidget()
+        for view, title in (
+            (self.log_view, "Log"),
+            (self.section_view, "Section"),
+            (self.choices, "Layers"),
+        ):
+            self._tabs.addTab(view, title)
+        self.setWidget(QWidget())
+        column = QVBoxLayout(self.widget())
+        column.setContentsMargins(2, 0, 2, 0)
+        for widget in (bar, self.caption, self._tabs):
+            column.addWidget(widget, int(widget is self._tabs))
+        self._canvas.setMapTool(self._point_tool)
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except (CptError, QgsProcessingException) as error:
+            self.caption.setText(escape(str(error)))
+
+    def _layers_changed(self) -> None:
+        self._site.follow()
+        picks = self.choices.layer("PICKS")
+        self._follow_undo(picks.undoStack() if picks is not None else None)
+        if self.choices.layer("READINGS") is None:
+            self._hole, self._prediction = "", None
+            self.log_view.clear()
+            self.section_view.show_section(None)
+            self._marker.reset(Qgis.GeometryType.Point)
+        elif self.isVisible():
+            self._site.prepare()
+            self._redraw()
+            if self.section_view.section:
+                self._show_section(self.section_view.section.line)
+
+    def _follow_undo(self, stack: Any) -> None:
+        if self._undo_stack is not None and not sip.isdeleted(self._undo_stack):
+            self._undo_stack.indexChanged.disconnect(self._picks_edited)
+        self._undo_stack = stack
+        if stack is not None:
+            stack.indexChanged.connect(self._picks_edited)
+
+    def _picks_edited(self) -> None:
+        self._site.forget("PICKS")
+        self._redraw()
+
+    def _in_metres(self, points: list[Any]) -> Array:
+        xy = np.array([(point.x(), point.y()) for point in points])
+        return self._site.frame.to_metres(xy, self._canvas.mapSettings().destinationCrs())
+
+    def _mark(self, xy: Array) -> None:
+        self._marker.reset(Qgis.GeometryType.Point)
+        x, y = self._site.frame.from_metres(xy[None], self._canvas.mapSettings().destinationCrs())[
+            0
+        ]
+        if np.isfinite(x):
+            self._marker.addPoint(QgsPointXY(x, y))
+
+    def _clicked(self, point: Any) -> None:
+        with self._explaining():
+            edge = QgsPointXY(
+                point.x() + _CLICK_PIXELS * self._canvas.mapUnitsPerPixel(), point.y()
+            )
+            place, rim = self._in_metres([point, edge])
+            holes, distances = self._site.by_distance(place)
+            borehole = self._site.nearest_borehole(place)
+            reach = np.hypot(*(rim - place))
+            self._tabs.setCurrentWidget(self.log_view)
+            self._hole, self._prediction = "", None
+            if len(holes) and distances[0] <= reach:
+                self._hole = self._site.soundings.ids[holes[0]]
+                self._redraw()
+            elif borehole and np.hypot(*(borehole.xy - place)) <= reach:
+                self._show(borehole, [])
+            else:
+                self._predict(place)
+
+    def _redraw(self) -> None:
+        if not self._hole:
+            return
+        with self._explaining():
+            site, beside = self._site, []
+            for hole in np.flatnonzero(site.soundings.ids == self._hole).tolist():
+                log = site.log(hole)
+                if self._beside.currentIndex() == 1:
+                    beside = [site.log(i) for i in site.by_distance(log.xy)[0][:3] if i != hole][:2]
+                elif self._beside.currentIndex() == 2 and (
+                    borehole := site.nearest_borehole(log.xy)
+                ):
+                    beside = [borehole]
+                self._show(log, beside)
+
+    def _show(self, log: Log, beside: list[Log], note: str = "") -> None:
+        parts = [
+            f"<b>{escape(log.title)}</b>, ground at {log.ground:.2f} m.".replace(
+                "at nan m", "unknown"
+            )
+        ]
+        for other, colour in zip(beside, NEIGHBOUR_COLOURS, strict=False):
+            key = f'<span style="color:{colour}">■</span>' if other.curves else "Right column:"
+            parts.append(
+                f"{key} {escape(other.title)}, {np.hypot(*(other.xy - log.xy)):.0f} m away."
+            )
+        self.caption.setText(" ".join([*parts, escape(note)]))
+        self.log_view.show_log(log, beside)
+        self._mark(log.xy)
+
+    def _predict(self, place: Array) -> None:
+        soundings, ground = self._site.soundings, self._site.ground
+        column = (ground.column(place[None])[0][:, 0], ground.legend) if ground else None
+
+        def finish(error: Exception | None, result: tuple[Log, str] | None = None) -> None:
+            if self._prediction is task:
+                with self._explaining():
+                    if result:
+                        self._show(result[0], [], result[1])
+                    else:
+                        self.caption.setText(escape(str(error)))
+
+        task = QgsTask.fromFunction(
+            "Synthetic CPT", lambda _: predicted_log(soundings, place, column), on_finished=finish
+        )
+        self._prediction = task
+        self.caption.setText("Predicting…")
+        self.log_view.clear()
+        self._mark(place)
+        QgsApplication.taskManager().addTask(task)
+
+    def _line_drawn(self, points: list[Any]) -> None:
+        with self._explaining():
+            self._show_section(self._in_metres(points))
+            self._tabs.setCurrentWidget(self.section_view)
+
+    def _show_section(self, line: Array) -> None:
+        with self._explaining():
+            self.section_view.show_section(None)
+            if self._site.ground is None:
+                raise CptError(
+                    "A section needs surfaces. Run 'Ground model', or choose them under Layers."
+                )
+            progress = Progress()
+            self.section_view.show_section(
+                cut_section(self._site.ground, "This section", line, 0, progress)
+            )
+            self.caption.setText(escape(" ".join(progress.notes)))
+
+    def _hovered(self, distance: float) -> None:
+        if section := self.section_view.section:
+            with self._explaining():
+                self._mark(points_along(section.line, np.array([distance]))[0])
+
+    def _show_menu(self, horizon: str, depth: float) -> None:
+        with self._explaining():
+            if not (self._hole and self._site.picks):
+                return
+            menu = QMenu(self)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            if horizon:
+                menu.addAction(f"Remove {horizon}", partial(self._remove_pick, horizon))
+            for name in self._site.picks.names:
+                menu.addAction(f"Put {name} at {depth:.2f} m", partial(self._set_pick, name, depth))
+            menu.popup(QCursor.pos())
+
+    def _set_pick(self, horizon: str, depth: float) -> None:
+        layer, log = self.choices.layer("PICKS"), self.log_view.log
+        with self._explaining():
+            if log and (picks := self._site.picks):
+                # A refused drag must spring back.
+                self._redraw()
+                pick_edits.require_order(picks, log, horizon, depth)
+                xy = self._site.frame.from_metres(log.xy[None], layer.crs())[0]
+                pick_edits.set_pick(layer, picks, log.name, horizon, (xy, log.ground), depth)
+                self._iface.setActiveLayer(layer)
+
+    def _remove_pick(self, horizon: str) -> None:
+        with self._explaining():
+            pick_edits.remove_pick(self.choices.layer("PICKS"), self._hole, horizon)
+            self._iface.setActiveLayer(self.choices.layer("PICKS"))
+
+    def _next_doubtful(self) -> None:
+        with self._explaining():
+            if not (picks := self._site.picks):
+                raise CptError(
+                    "There are no picks. Run 'Ground model', or choose them under Layers."
+                )
+            is_doubtful = (
+                (picks.review != "")
+                & ~picks.is_manual
+                & np.isin(picks.ids, self._site.soundings.ids)
+            )
+            holes = sorted(picks.ids[is_doubtful.any(axis=0)])
+            if not holes:
+                raise CptError("No pick is left to review.")
+            self._hole = next((name for name in holes if name > self._hole), holes[0])
+            self._prediction = None
+            self._redraw()
+            self._tabs.setCurrentWidget(self.log_view)
+            hole = list(picks.ids).index(self._hole)
+            reasons = (
+                f"{picks.names[i]}: {picks.review[i, hole]}."
+                for i in np.flatnonzero(is_doubtful[:, hole])
+            )
+            place = f"{holes.index(self._hole) + 1} of {len(holes)} to review."
+            self.caption.setText(f"{self.caption.text()} {place} {escape(' '.join(reasons))}")
+
+    def _update_model(self) -> None:
+        picks, old = self.choices.layer("PICKS"), self.choices.layer("SURFACES")
+        if picks is None:
+            self.caption.setText("There are no picks to update the surfaces from.")
+            return
+        parameters = {"INPUT": picks, "DEM": self.choices.layer("DEM")}
+        parameters |= loaded("SURFACES", "SD", "THICKNESS", "CONTOURS")
+        if old is not None:
+            metres = QgsUnitTypes.fromUnitToUnitFactor(
+                old.crs().mapUnits(), Qgis.DistanceUnit.Meters
+            )
+            parameters["CELL_SIZE"] = round(old.rasterUnitsPerPixelX() * metres, 6)
+            parameters["EXTENT"] = QgsReferencedRectangle(old.extent(), old.crs())
+        old_id = old.id() if old is not None else ""
+
+        def finish(results: dict[str, Any]) -> None:
+            self._update.setEnabled(True)
+            node = QgsProject.instance().layerTreeRoot().findLayer(old_id)
+            while results and node is not None and node.name() != "Maps":
+                node = node.parent()
+            if results and node is not None:
+                node.setItemVisibilityChecked(False)
+
+        self._update.setEnabled(False)
+        run_tool(self._iface, "cpt:surfaces", parameters, finish)

@@ -1,0 +1,79 @@
+"""Changes to a picks layer, each one step on its undo stack."""
+
+from typing import Any
+
+from qgis.core import (
+    Qgis,
+    QgsExpression,
+    QgsFeatureRequest,
+    QgsGeometry,
+    QgsPoint,
+    QgsVectorLayerUtils,
+    QgsWkbTypes,
+)
+
+from ..algorithms.drawings.logs import Log
+from ..algorithms.errors import CptError
+from ..algorithms.fields import standard_name
+from ..algorithms.stratigraphy.picks import FOUND, MANUAL, Picks
+from ..algorithms.table import Array
+
+
+def set_pick(
+    layer: Any, picks: Picks, hole: str, horizon: str, place: tuple[Array, float], depth: float
+) -> None:
+    """Move or add a pick. `place` is the hole's position in the layer's CRS, and its ground."""
+    (x, y), ground = place
+    if ground != ground:
+        raise CptError(f"{hole} has no ground level, so a pick in it has no elevation.")
+    level = round(ground - depth, 3)
+    values = {"hole_id": hole, "name": horizon, "horizon": picks.names.index(horizon) + 1}
+    values |= {"elevation": level, "depth": round(depth, 3), "ground_level": ground, "sd": 0.0}
+    values |= {"status": FOUND, "source": MANUAL, "bound": None, "review": None}
+    names = [standard_name(name) for name in layer.fields().names()]
+    attributes = {names.index(name): value for name, value in values.items() if name in names}
+    point = QgsPoint(float(x), float(y))
+    if QgsWkbTypes.hasZ(layer.wkbType()):
+        point.addZValue(level)
+    existing = _find(layer, hole, horizon)
+    _begin(layer, f"Pick {horizon} in {hole}")
+    if existing is None:
+        layer.addFeature(QgsVectorLayerUtils.createFeature(layer, QgsGeometry(point), attributes))
+    else:
+        layer.changeAttributeValues(existing, attributes)
+        layer.changeGeometry(existing, QgsGeometry(point))
+    _end(layer)
+
+
+def remove_pick(layer: Any, hole: str, horizon: str) -> None:
+    if (existing := _find(layer, hole, horizon)) is not None:
+        _begin(layer, f"Remove {horizon} from {hole}")
+        layer.deleteFeature(existing)
+        _end(layer)
+
+
+def _find(layer: Any, hole: str, horizon: str) -> int | None:
+    equals = QgsExpression.createFieldEqualityExpression
+    request = QgsFeatureRequest().setFilterExpression(
+        f"{equals('hole_id', hole)} AND {equals('name', horizon)}"
+    )
+    request.setFlags(Qgis.FeatureRequestFlag.NoGeometry)
+    return next((feature.id() for feature in layer.getFeatures(request)), None)
+
+
+def _begin(layer: Any, text: str) -> None:
+    if not (layer.isEditable() or layer.startEditing()):
+        raise CptError(f"'{layer.name()}' cannot be edited. Save a copy as a GeoPackage.")
+    layer.beginEditCommand(text)
+
+
+def _end(layer: Any) -> None:
+    layer.endEditCommand()
+    layer.triggerRepaint()
+
+
+def require_order(picks: Picks, log: Log, horizon: str, depth: float) -> None:
+    for mark in log.marks:
+        order = picks.names.index(horizon) - picks.names.index(mark.horizon)
+        if order * (depth - mark.depth) < 0:
+            raise CptError(f"{horizon} cannot pass {mark.horizon}. Move or remove that first.")

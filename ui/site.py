@@ -1,0 +1,163 @@
+"""The chosen layers as arrays, read once and again after they change."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from qgis.core import QgsProcessingContext, QgsProcessingFeatureSource, QgsProject
+from qgis.PyQt import sip
+
+from ..algorithms.drawings.logs import (
+    BOUNDS,
+    Legend,
+    Log,
+    borehole_log,
+    picked_legend,
+    sounding_log,
+    with_soils,
+)
+from ..algorithms.drawings.section import Ground
+from ..algorithms.errors import CptError
+from ..algorithms.progress import Progress
+from ..algorithms.soundings import Soundings
+from ..algorithms.stratigraphy.picks import Picks
+from ..algorithms.table import Array
+from ..processing_provider.drawing_steps import ground_of
+from ..processing_provider.frame import Frame
+from ..processing_provider.input_layers import describe_layer
+from ..processing_provider.layer_reader import PointTable, read_points
+from ..processing_provider.model_steps import UNIT_FIELDS, read_picks
+from ..processing_provider.raster_reader import band_names
+from .layer_choices import LayerChoices
+
+# What each role's layer feeds
+_DERIVED = {
+    "READINGS": ("_readings", "_boreholes", "picks", "_legend", "ground"),
+    "LOGS": ("_boreholes",),
+    "PICKS": ("picks", "_legend"),
+    **dict.fromkeys(("SURFACES", "SD", "DEM"), ("ground",)),
+}
+
+
+class Site:
+    """Positions are in the metres of `frame`."""
+
+    def __init__(self, choices: LayerChoices) -> None:
+        self._choices = choices
+        self._watched: dict[str, tuple[Any, Any]] = {}
+
+    def follow(self) -> None:
+        """Forget what came from layers that are no longer chosen."""
+        for role in _DERIVED:
+            layer = self._choices.layer(role)
+            if layer is not self._watched.get(role, (None,))[0]:
+                self._unwatch(role)
+                self.forget(role)
+                if layer is not None:
+                    self._watched[role] = layer, lambda *_, role=role: self.forget(role)
+                    for signal in _signals(layer):
+                        signal.connect(self._watched[role][1])
+
+    def close(self) -> None:
+        for role in _DERIVED:
+            self._unwatch(role)
+
+    def forget(self, role: str) -> None:
+        for name in _DERIVED[role]:
+            self.__dict__.pop(name, None)
+
+    @property
+    def soundings(self) -> Soundings:
+        return self._readings[0]
+
+    @property
+    def frame(self) -> Frame:
+        return self._readings[1]
+
+    @cached_property
+    def picks(self) -> Picks | None:
+        table = self._table("PICKS")
+        return read_picks(table, self.frame) if table else None
+
+    @cached_property
+    def ground(self) -> Ground | None:
+        layers = {role: self._choices.layer(role) for role in ("SURFACES", "SD", "DEM")}
+        rasters = {
+            role: describe_layer(layer) for role, layer in layers.items() if layer is not None
+        }
+        if "SURFACES" not in rasters:
+            return None
+        if "SD" in rasters and band_names(rasters["SD"]) != band_names(rasters["SURFACES"]):
+            del rasters["SD"]
+        return ground_of(self.soundings, rasters, self.frame, Progress())
+
+    def log(self, hole: int) -> Log:
+        return sounding_log(self.soundings, hole, self.picks, self._legend)
+
+    def by_distance(self, point: Array) -> tuple[Array, Array]:
+        """The soundings that have a position, nearest first, and how far each is."""
+        distance = np.hypot(*(self.soundings.xy - point).T)
+        order = np.argsort(distance)[: np.isfinite(distance).sum()]
+        return order, distance[order]
+
+    def nearest_borehole(self, point: Array) -> Log | None:
+        if not self._boreholes:
+            return None
+        columns, xy = self._boreholes
+        return borehole_log(columns, xy, int(np.argsort(np.hypot(*(xy - point).T))[0]))
+
+    def prepare(self) -> None:
+        """Read now, so that the first click need not."""
+        with suppress(CptError):
+            self.log(0)
+
+    @cached_property
+    def _readings(self) -> tuple[Soundings, Frame]:
+        table = self._table("READINGS", (*UNIT_FIELDS, *BOUNDS))
+        if table is None:
+            raise CptError("There are no readings. Import files, or choose a layer under Layers.")
+        soundings = with_soils(Soundings.from_readings(table.columns, table.xy), Progress())
+        frame = Frame.around(
+            soundings.xy, table.crs, QgsProject.instance().transformContext(), Progress()
+        )
+        return replace(soundings, xy=frame.to_metres(soundings.xy, table.crs)), frame
+
+    @cached_property
+    def _legend(self) -> Legend | None:
+        return picked_legend(self.soundings, self.picks) if self.picks else None
+
+    @cached_property
+    def _boreholes(self) -> tuple[dict[str, Array], Array] | None:
+        table = self._table("LOGS")
+        return (table.columns, self.frame.to_metres(table.xy, table.crs)) if table else None
+
+    def _table(self, role: str, wanted: tuple[str, ...] | None = None) -> PointTable | None:
+        layer = self._choices.layer(role)
+        if layer is None or not layer.featureCount():
+            return None
+        source = QgsProcessingFeatureSource(layer, QgsProcessingContext())
+        return read_points(source, describe_layer(layer), wanted, Progress())
+
+    def _unwatch(self, role: str) -> None:
+        layer, slot = self._watched.pop(role, (None, None))
+        if layer is not None and not sip.isdeleted(layer):
+            for signal in _signals(layer):
+                signal.disconnect(slot)
+
+
+def _signals(layer: Any) -> list[Any]:
+    names = (
+        "dataChanged",
+        "crsChanged",
+        "attributeValueChanged",
+        "geometryChanged",
+        "featureAdded",
+        "featureDeleted",
+        "subsetStringChanged",
+        "afterRollBack",
+    )
+    return [getattr(layer, name) for name in names if hasattr(layer, name)]

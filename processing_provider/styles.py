@@ -39,6 +39,7 @@ from ..algorithms.contours import band_edges
 from ..algorithms.grid import round_up
 from ..algorithms.palette import ACCENT, INK, UNKNOWN_COLOUR, ramp_colours
 from ..algorithms.table import Array
+from .heights import lie_as_surface, stand_upright
 from .presentation import Look
 
 _LINES, _FILLS, _RASTERS = 10, 20, 30
@@ -63,7 +64,7 @@ def locations(is_labelled: bool = True) -> Look:
 def plain_points(title: str, is_visible: bool = False) -> Look:
     def style(layer: Any, _: int) -> None:
         layer.setRenderer(QgsSingleSymbolRenderer(_marker(INK, "circle", 1.8)))
-        _stand_upright(layer)
+        stand_upright(layer)
 
     return Look(title, style, rank=5, is_visible=is_visible)
 
@@ -80,7 +81,7 @@ def classes(
         ]
         stored = field if layer.fields().lookupField(field) >= 0 else field[:10]
         layer.setRenderer(QgsCategorizedSymbolRenderer(stored, categories))
-        _stand_upright(layer)
+        stand_upright(layer)
 
     return Look(title, style, rank=4, is_visible=is_visible)
 
@@ -124,7 +125,7 @@ def picks(is_visible: bool = False) -> Look:
             ),
         }
         _set_rules(layer, rules)
-        _stand_upright(layer)
+        stand_upright(layer)
 
     return Look("Picks", style, rank=1, is_visible=is_visible)
 
@@ -196,8 +197,7 @@ def surface(
     def style(layer: Any, part: int) -> None:
         shade(layer, part + 1, np.array([low[part], high[part]]), ramp)
         if title.startswith("Elevation"):
-            layer.elevationProperties().setEnabled(True)
-            layer.elevationProperties().setBandNumber(part + 1)
+            lie_as_surface(layer, part + 1)
 
     return Look(title, style, parts, _RASTERS + rank, is_visible=rank == 0)
 
@@ -317,8 +317,3 @@ def text_labels(expression: str, size: float) -> Any:
 def set_labels(layer: Any, labels: Any) -> None:
     layer.setLabeling(QgsVectorLayerSimpleLabeling(labels))
     layer.setLabelsEnabled(True)
-
-
-def _stand_upright(layer: Any) -> None:
-    """So that the elevation profile and the 3D view use the points' own Z."""
-    layer.elevationProperties().setClamping(Qgis.AltitudeClamping.Absolute)

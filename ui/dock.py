@@ -64,16 +64,22 @@ class Dock(QgsDockWidget):
         self.section_view.hovered.connect(self._hovered)
         self.choices.changed.connect(self._layers_changed)
         self.opened.connect(self._layers_changed)
+        self.closed.connect(self._leave_map)
 
     def shut(self) -> None:
         self._prediction = None
         self._follow_undo(None)
         self.choices.stop_following()
         self._site.close()
-        for tool in (self._point_tool, self._line_tool):
-            self._canvas.unsetMapTool(tool)
+        self._leave_map()
         for band in (self._marker, self._line_tool.band):
             self._canvas.scene().removeItem(band)
+
+    def _leave_map(self) -> None:
+        for tool in (self._point_tool, self._line_tool):
+            self._canvas.unsetMapTool(tool)
+        self._marker.reset(Qgis.GeometryType.Point)
+        self._line_tool.band.reset(Qgis.GeometryType.Line)
 
     def _lay_out(self) -> None:
         bar = QToolBar()

@@ -27,11 +27,13 @@ def draw_section(ax: Any, section: Section) -> None:
             )
         elif shapes:
             ax.add_collection(LineCollection(points, colors=colours, linewidths=_LINE_WIDTHS[kind]))
+    # A narrow drawing has room for only one line of text above each hole.
+    line_break = "\n" if ax.figure.get_figwidth() > 8 else ", "
     for hole in section.holes:
         ax.text(
             hole.distance,
             1.01,
-            plain(hole.caption),
+            plain(hole.caption).replace("\n", line_break),
             transform=ax.get_xaxis_transform(),
             rotation=90,
             ha="center",

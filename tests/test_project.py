@@ -72,3 +72,4 @@ def test_the_zip_runs_the_manuals_commands_in_qgis_process(tmp_path):
     info = json.loads(subprocess.check_output(["gdalinfo", "-json", tmp_path / "top.tif"]))
     assert [band["description"][:7] for band in info["bands"]] == ["Base of"]
     assert (tmp_path / "report.html").stat().st_size > 100_000
+    assert (tmp_path / "maps.pdf").stat().st_size > 50_000

@@ -132,10 +132,9 @@ def hold_out(
     measured, shape = as_qc_and_fs(site.by_level), site.by_level.shape[1:]
     predicted = {method: np.empty((2, *shape)) for method in methods}
     doubt, distance = Doubt(np.empty(shape), np.empty(shape)), np.empty(len(site))
-    # A network that is only there for comparison keeps the paper's shape.
-    network = (
-        network if methods[0] == "network" else replace(network, shape=network.shape or Shape())
-    )
+    # A network that is only there for comparison is a single one, of the paper's shape.
+    if methods[0] != "network":
+        network = replace(network, shape=network.shape or Shape(), is_averaged=False)
     count = folds.max() + 1
     for fold in range(count):
         own, part = folds == fold, progress.part(fold / count, (fold + 1) / count)

@@ -43,6 +43,7 @@ class NetworkSettings:
     smoothing: float = 0.9
     uses_ground: bool = True
     shape: Shape | None = None
+    is_averaged: bool = True
 
 
 class Perceptron:
@@ -177,7 +178,8 @@ class NetworkPredictor:
                 np.reshape(errors, (len(DEPTHS), len(SLOPES), -1)),
             )
         # Each member stops early on its own quarter of the soundings, and all are learnt from.
-        members = [(folds == fold)[hole] for fold in range(4)] if can_hold_out else [hole < 0]
+        is_averaged = can_hold_out and settings.is_averaged
+        members = [(folds == fold)[hole] for fold in range(4)] if is_averaged else [hole < 0]
         self._networks = [
             fit(self.shape, is_held, _STEPS, progress.part(0.6 + 0.1 * i, 0.7 + 0.1 * i))[0]
             for i, is_held in enumerate(members)

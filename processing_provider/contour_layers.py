@@ -6,6 +6,7 @@ import numpy as np
 from qgis.core import Qgis, QgsGeometry, QgsLineString, QgsMemoryProviderUtils, QgsPolygon
 
 from ..algorithms.contours import band_edges, contour_bands, contour_lines, is_major
+from ..algorithms.errors import CptError
 from ..algorithms.grid import Grid, Raster
 from ..algorithms.progress import Progress
 from ..algorithms.table import Array, Columns, text_array
@@ -66,6 +67,8 @@ def write_contours(job: Job, raster: Raster, frame: Frame) -> None:
 def contour_layer(raster: InputLayer, band: int, progress: Progress) -> Any:
     """A temporary layer of the contours of any raster's band."""
     values, (west, step_x, _, north, _, step_y) = read_band(raster, band)
+    if np.isnan(values).all():
+        raise CptError(f"Band {band} of '{raster.name}' has no values.")
     edges = band_edges(values, 0)
     lines = list(contour_lines(Grid(1.0, 0, 0, values.shape[1], values.shape[0]), values, edges))
     index = np.array([i for i, _ in lines], dtype=int)

@@ -142,7 +142,7 @@ def add_input(model, child, wanted):
 
 
 def build(title, description, *steps):
-    model = QgsProcessingModelAlgorithm(title, "6 Models", "models")
+    model = QgsProcessingModelAlgorithm(title, "6 Models")
     model.setHelpContent({"ALG_DESC": description, "SHORT_DESCRIPTION": description})
     y = 60
     for tool, inputs, parameters, outputs in steps:

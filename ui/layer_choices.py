@@ -96,6 +96,7 @@ class LayerChoices(QWidget):
             and not node.parent().name().startswith("Map sheets")
         ]
         before = [box.currentData() for box in self._boxes.values()]
+        picks_before = self._boxes["PICKS"].currentData()
         for role, box in self._boxes.items():
             _, fits, is_likely = _ROLES[role]
             layers, chosen = (
@@ -111,6 +112,16 @@ class LayerChoices(QWidget):
             if chosen and box.findData(chosen) < 0:
                 new += likely
             box.setCurrentIndex(max(box.findData(new[0] if new else chosen), 0))
+        if self._boxes["PICKS"].currentData() != picks_before:
+            self._choose_dem()
         self._seen = {node.layerId() for node in nodes}
         if before != [box.currentData() for box in self._boxes.values()]:
             self.changed.emit()
+
+    def _choose_dem(self) -> None:
+        """The one that the picks were made with, so that an update keeps the same ground."""
+        picks, box = self.layer("PICKS"), self._boxes["DEM"]
+        history = "".join(picks.metadata().history()) + "," if picks is not None else ""
+        for index in range(1, box.count()):
+            if f" DEM={box.itemText(index)}," in history:
+                box.setCurrentIndex(index)

@@ -37,14 +37,14 @@ def write_logs(
     path: Path,
     logs: Sequence[Callable[[], Log]],
     scale: float,
-    reference: str,
+    references: Sequence[str],
     footer: str,
     progress: Progress,
 ) -> None:
     figure, span = _page(*_A4), LOG_HEIGHT * scale / 1000
     panels = LogPanels(figure, (20 / _A4[0], 42 / _A4[1], 182 / _A4[0], LOG_HEIGHT / _A4[1]))
     with PdfPages(path) as pdf:
-        for number, make in enumerate(logs):
+        for number, (make, reference) in enumerate(zip(logs, references, strict=True)):
             log = make()
             count = math.ceil(log.final_depth / span)
             for page in range(count):

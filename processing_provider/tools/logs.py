@@ -52,10 +52,10 @@ class Logs(Tool):
                 "scale."
             )
         logs = [partial(sounding_log, soundings, i, picks, legend) for i in range(len(soundings))]
-        reference = reference_text(crs, soundings.datum())
+        references = [reference_text(crs, soundings.only(i).datum()) for i in range(len(soundings))]
         job.outputs.file(
             "PDF",
             lambda path, progress: write_logs(
-                path, logs, scale, reference, job.provenance, progress
+                path, logs, scale, references, job.provenance, progress
             ),
         )

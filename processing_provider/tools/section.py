@@ -45,7 +45,7 @@ class SectionTool(Tool):
                 0,
                 0,
             )
-        add.pdf("A page per line.", optional=True)
+        add.pdf("A page per line.")
         add.layer_output(
             "POLYGONS",
             "Section fills",

@@ -168,7 +168,7 @@ def session():
     record["tools"] = [
         tool.id()
         for tool in registry.providerById("cpt").algorithms()
-        if tool.groupId() != "models"
+        if tool.group() != "6 Models"
     ]
     unloadPlugin("cpt_mapper")
     record["unloaded"] = registry.providerById("cpt") is None

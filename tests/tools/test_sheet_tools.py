@@ -4,9 +4,21 @@ import subprocess
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from qgis.core import QgsLayoutItemLabel, QgsProcessingException, QgsProject
+from qgis.core import QgsLayoutItemLabel, QgsProcessingException, QgsProject, QgsRasterLayer
 
-from layers import TEMPORARY, RasterFile, diagonal, opened, point_layer, rows, run, shape_layer
+from cpt_mapper.ui.layer_choices import LayerChoices
+
+from layers import (
+    TEMPORARY,
+    RasterFile,
+    diagonal,
+    opened,
+    point_layer,
+    rows,
+    run,
+    shape_layer,
+    write_raster,
+)
 
 
 def text_of(pdf, *options):
@@ -97,3 +109,28 @@ def test_map_sheets_are_a_layout_and_a_pdf_that_run_no_users_text(model, deliver
     assert_allclose(*lengths, rtol=1e-3)
     assert opened(model["CONTOURS"]).extent().buffered(1).contains(new.extent())
     QgsProject.instance().clear()
+
+
+def test_the_dock_takes_the_dem_that_the_picks_were_made_with(readings, model, tmp_path):
+    project = QgsProject.instance()
+    west, _, _, north, _, _ = RasterFile(model["SURFACES"]).transform
+    path = write_raster(tmp_path / "a.tif", np.full((30, 30), 20.0), west, north, 50, "EPSG:31370")
+    dem, _ = project.addMapLayers([QgsRasterLayer(path, name) for name in ("lidar", "lidar 2")])
+    project.addMapLayer(run("findunits", INPUT=readings, DEM=dem)["PICKS"])
+    choices = LayerChoices()
+    assert choices.layer("DEM") is dem
+    choices.stop_following()
+    project.clear()
+
+
+def test_each_log_states_its_own_datum():
+    fields = {"hole_id": ["a", "b"], "datum": ["NAP", "TAW"], "depth": [1, 1], "qc": [1, 1]}
+    pdf = run("logs", INPUT=point_layer([(155_000, 463_000)] * 2, **fields))["PDF"]
+    assert re.findall(r"datum (\w+)", text_of(pdf)) == ["NAP", "TAW"]
+
+
+def test_an_empty_raster_makes_no_layout(tmp_path):
+    empty = write_raster(tmp_path / "a.tif", np.full((5, 5), np.nan), 0, 0, 1)
+    with pytest.raises(QgsProcessingException, match="has no values"):
+        run("mapsheets", SURFACES=empty)
+    assert not QgsProject.instance().layoutManager().layouts()

@@ -14,10 +14,7 @@ from qgis.core import (
     QgsApplication,
     QgsPointXY,
     QgsProcessingException,
-    QgsProject,
-    QgsReferencedRectangle,
     QgsTask,
-    QgsUnitTypes,
 )
 from qgis.gui import QgsDockWidget, QgsMapToolEmitPoint
 from qgis.PyQt import sip
@@ -33,10 +30,10 @@ from ..algorithms.figures.log import NEIGHBOUR_COLOURS
 from ..algorithms.progress import Progress
 from ..algorithms.table import Array
 from . import pick_edits
-from .background import loaded, run_tool
 from .layer_choices import LayerChoices
 from .map_tools import LineTool, rubber_band
 from .site import Site
+from .update import update_surfaces
 from .views import LogView, SectionView
 
 _CLICK_PIXELS = 9
@@ -221,11 +218,9 @@ class Dock(QgsDockWidget):
 
         def finish(error: Exception | None, result: tuple[Log, str] | None = None) -> None:
             if self._prediction is task:
-                with self._explaining():
-                    if result:
-                        self._show(result[0], [], result[1])
-                    else:
-                        self.caption.setText(escape(str(error)))
+                self.caption.setText(escape(str(error)))
+                if result:
+                    self._show(result[0], [], result[1])
 
         task = QgsTask.fromFunction(
             "Synthetic CPT", lambda _: predicted_log(soundings, place, column), on_finished=finish
@@ -314,27 +309,8 @@ class Dock(QgsDockWidget):
             self.caption.setText(f"{self.caption.text()} {place} {escape(' '.join(reasons))}")
 
     def _update_model(self) -> None:
-        picks, old = self.choices.layer("PICKS"), self.choices.layer("SURFACES")
-        if picks is None:
+        if self.choices.layer("PICKS") is None:
             self.caption.setText("There are no picks to update the surfaces from.")
             return
-        parameters = {"INPUT": picks, "DEM": self.choices.layer("DEM")}
-        parameters |= loaded("SURFACES", "SD", "THICKNESS", "CONTOURS")
-        if old is not None:
-            metres = QgsUnitTypes.fromUnitToUnitFactor(
-                old.crs().mapUnits(), Qgis.DistanceUnit.Meters
-            )
-            parameters["CELL_SIZE"] = round(old.rasterUnitsPerPixelX() * metres, 6)
-            parameters["EXTENT"] = QgsReferencedRectangle(old.extent(), old.crs())
-        old_id = old.id() if old is not None else ""
-
-        def finish(results: dict[str, Any]) -> None:
-            self._update.setEnabled(True)
-            node = QgsProject.instance().layerTreeRoot().findLayer(old_id)
-            while results and node is not None and node.name() != "Maps":
-                node = node.parent()
-            if results and node is not None:
-                node.setItemVisibilityChecked(False)
-
         self._update.setEnabled(False)
-        run_tool(self._iface, "cpt:surfaces", parameters, finish)
+        update_surfaces(self._iface, self.choices, partial(self._update.setEnabled, True))

@@ -24,6 +24,8 @@ def set_pick(
 ) -> None:
     """Move or add a pick. `place` is the hole's position in the layer's CRS, and its ground."""
     (x, y), ground = place
+    # The picks' own ground level may have come from a DEM.
+    ground = next((float(g) for g in picks.ground[picks.ids == hole] if g == g), ground)
     if ground != ground:
         raise CptError(f"{hole} has no ground level, so a pick in it has no elevation.")
     level = round(ground - depth, 3)

@@ -134,3 +134,15 @@ def test_an_empty_raster_makes_no_layout(tmp_path):
     with pytest.raises(QgsProcessingException, match="has no values"):
         run("mapsheets", SURFACES=empty)
     assert not QgsProject.instance().layoutManager().layouts()
+
+
+def test_a_saved_project_reopens_with_its_sheets(model, tmp_path):
+    project = QgsProject.instance()
+    run("mapsheets", **{name: model[name] for name in ("SURFACES", "SD", "CONTOURS", "PICKS")})
+    assert project.write(str(tmp_path / "a.qgz"))
+    project.clear()
+    assert project.read(str(tmp_path / "a.qgz"))
+    picks, contours, surface = project.layoutManager().layouts()[0].itemById("Map 2").layers()
+    assert surface.renderer().usesBands() == [2] and picks.featureCount() == 12
+    assert {row["band"] for row in rows(contours)} == {2}
+    project.clear()

@@ -40,7 +40,7 @@ def edit_picks(dock, point):
     view, before = dock.log_view, dock.log_view.log.marks[0]
     drag_pick(view, before.depth, before.depth + 1.5)
     assert abs(view.log.marks[0].depth - before.depth - 1.5) < 0.15
-    iface.mainWindow().findChild(type(iface.actionPan()), "mActionUndo").trigger()
+    press(iface.digitizeToolBar(), "Undo")
     assert view.log.marks[0] == before
     drag_pick(view, before.depth, view.log.marks[1].depth + 1)
     assert "cannot pass" in dock.caption.text() and view.log.marks[0] == before

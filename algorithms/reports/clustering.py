@@ -30,10 +30,12 @@ def cluster_report(result: Clustering, in_metres: Soundings | None, samples: Row
     """`in_metres` are the clustered soundings, in the same frame as the samples."""
     model, rows, classes = result.model, result.rows, result.rows.columns["cluster"]
     legend, count = model.legend, len(model.names)
-    used = ", ".join(f"ln {name}" if name in model.scaling.logs else name for name in model.fields)
+    used = "; ".join(
+        label_of(f) + ", as a logarithm" * (f in model.scaling.logs) for f in model.fields
+    )
     report = Report(
         "Site-specific classes",
-        f"{count} classes in {counted(len(rows), 'row')}, by {result.method}, on {used}.",
+        f"{count} classes in {counted(len(rows), 'row')}, by {result.method}, on: {used}.",
     )
     report.heading("Classes")
     report.paragraph("The fields' values are medians.")

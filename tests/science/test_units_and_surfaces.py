@@ -265,7 +265,7 @@ def test_chances_and_volumes_agree_with_the_truth(site, maps):
     ).mean() >= 0.6
 
 
-def test_the_volumes_of_patchy_units_lie_within_their_bounds():
+def test_the_volumes_of_patchy_units_lie_within_their_bounds(shared):
     picks = find_units(real_soundings("kaitak")).picks
     volumes = map_surfaces(fit_surfaces(picks)).volumes(Progress())
     assert (volumes["volume_p05"] < volumes["volume"]).all()

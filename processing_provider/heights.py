@@ -7,16 +7,19 @@ from qgis.PyQt.QtGui import QColor
 
 from ..algorithms.palette import DISTINCT_COLOURS, INK
 
+try:
+    from qgis import _3d
+except ImportError:
+    # Some builds of QGIS have no 3D view.
+    _3d = None
+
 _CUBE_METRES = 2.0
 
 
 def stand_upright(layer: Any) -> None:
     """Points stand at their own Z, in the colours of their categories."""
     layer.elevationProperties().setClamping(Qgis.AltitudeClamping.Absolute)
-    try:
-        from qgis import _3d
-    except ImportError:
-        # Some builds of QGIS have no 3D view.
+    if _3d is None:
         return
     renderer, colours = layer.renderer(), {"": QColor(INK)}
     if renderer.type() == "categorizedSymbol":

@@ -71,6 +71,8 @@ class Tool(QgsProcessingAlgorithm):
         self.declare(Parameters(self))
 
     def prepareAlgorithm(self, parameters: Any, context: Any, feedback: Any) -> bool:
+        # Loading QGIS's 3D bindings in a tool's thread can crash the main one.
+        from . import heights  # noqa: F401
         from .input_layers import describe_inputs
 
         # Only here, on the main thread, may the project's layers be asked about themselves.

@@ -92,9 +92,7 @@ class _Arrival(QgsProcessingLayerPostProcessorInterface):
             project.addMapLayers(copies, False)
             for part, (member, name) in enumerate(zip([layer, *copies], look.parts, strict=True)):
                 if isinstance(member, QgsVectorLayer):
-                    member.setSubsetString(
-                        QgsExpression.createFieldEqualityExpression("band", part + 1)
-                    )
+                    keep_only(member, "band", part + 1)
                 member.setName(f"{title}: {name}")
                 look.apply(member, part)
                 own = _part_group(group, part)
@@ -109,6 +107,17 @@ class _Arrival(QgsProcessingLayerPostProcessorInterface):
         node.setItemVisibilityChecked(self._look.is_visible)
         node.setExpanded(self._look.is_visible)
         _insert_ranked(group, node, self._look.rank)
+
+
+def keep_only(layer: Any, field: str, value: object) -> None:
+    """Narrow one of several copies of a layer to its own part."""
+    if layer.providerType() != "memory":
+        layer.setSubsetString(QgsExpression.createFieldEqualityExpression(field, value))
+        return
+    # Drawing a filtered temporary layer reads the project from another thread, and can crash QGIS.
+    layer.setSubsetString("")
+    layer.dataProvider().deleteFeatures([f.id() for f in layer.getFeatures() if f[field] != value])
+    layer.updateExtents()
 
 
 def _holds_only_points(node: Any) -> bool:

@@ -3,11 +3,12 @@ from __future__ import annotations
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
-from qgis.core import Qgis, QgsExpression, QgsProject
+from qgis.core import Qgis, QgsProject
 
 from ...algorithms.errors import CptError
 from ..about import version
 from ..parameters import LINES, Parameters
+from ..presentation import keep_only
 from ..tool import Tool
 
 if TYPE_CHECKING:
@@ -104,7 +105,9 @@ def _sheets(job: Job, name: str) -> list[Sheet]:
         if is_horizon and (picks := _copy(job, "PICKS", part)):
             styles.posted_picks().apply(picks)
             layers = {"Picks (m)": picks} | layers
-        contours = (is_horizon and _copy(job, "CONTOURS", part)) or _new_contours(job, name, band)
+        contours = _copy(job, "CONTOURS", part) if is_horizon else None
+        if contours is None or not contours.featureCount():
+            contours = _new_contours(job, name, band)
         styles.contours(names).apply(contours)
         layers |= {"Contours": contours, quantity: _shaded(job, name, band, ramp)}
         inset = _shaded(job, "SD", band, "doubt") if is_horizon and job.inputs["SD"] else None
@@ -127,7 +130,7 @@ def _copy(job: Job, name: str, horizon: str = "") -> Any:
     if horizon:
         if copy.fields().lookupField("name") < 0:
             raise CptError(f"'{layer.name()}' has no field 'name', to tell its horizons apart.")
-        copy.setSubsetString(QgsExpression.createFieldEqualityExpression("name", horizon))
+        keep_only(copy, "name", horizon)
     elif copy.fields().lookupField("readings") >= 0:
         from .. import styles
 

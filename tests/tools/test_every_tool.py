@@ -166,6 +166,7 @@ def test_outputs_of_a_model_arrive_styled_every_time(site_folder):
             assert contours.labelsEnabled() and {f["band"] for f in contours.getFeatures()} == {
                 band
             }
+            assert not contours.subsetString()
             assert surface.renderer().usesBands() == [band]
             assert surface.name() == f"Surfaces: {horizon.name()[2:]}"
     QgsProject.instance().clear()

@@ -1,6 +1,6 @@
 """Columns of equal length. Missing numbers are NaN and missing text is None."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
 Columns: TypeAlias = dict[str, Array]
+# From points to a raster's values at them
+Sampler: TypeAlias = Callable[[Array], Array]
 
 
 def text_array(values: Sequence[object]) -> Array:

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ..algorithms.drawings.section import Ground, Sampler, Voxels
+from ..algorithms.drawings.section import Ground, Voxels
 from ..algorithms.errors import CptError
 from ..algorithms.progress import Progress
 from ..algorithms.soundings import Soundings
+from ..algorithms.table import Sampler
 from .frame import Frame
 from .input_layers import InputLayer
 from .raster_reader import band_names, raster_sampler

@@ -56,8 +56,7 @@ class Presentation:
 
     def group(self, root: Any) -> Any:
         if not self._name:
-            names = (f"{self._title} ({n})".removesuffix(" (1)") for n in count(1))
-            self._name = next(name for name in names if root.findGroup(name) is None)
+            self._name = unused_name(self._title, root.findGroup)
         group = root.findGroup(self._name)
         if group is None:
             # Earlier groups of points alone stay on top, where new rasters cannot hide them.
@@ -107,6 +106,12 @@ class _Arrival(QgsProcessingLayerPostProcessorInterface):
         node.setItemVisibilityChecked(self._look.is_visible)
         node.setExpanded(self._look.is_visible)
         _insert_ranked(group, node, self._look.rank)
+
+
+def unused_name(title: str, find: Callable[[str], Any]) -> str:
+    """The title, numbered if `find` already has something of that name."""
+    names = (f"{title} ({n})".removesuffix(" (1)") for n in count(1))
+    return next(name for name in names if find(name) is None)
 
 
 def keep_only(layer: Any, field: str, value: object) -> None:

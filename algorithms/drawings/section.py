@@ -16,10 +16,8 @@ from ..geostatistics.observations import Observations
 from ..palette import INK
 from ..progress import Progress
 from ..soundings import Soundings
-from ..table import Array, filled, run_starts
+from ..table import Array, Sampler, filled, run_starts
 from .logs import Legend, Log, sounding_log, unit_legend
-
-Sampler = Callable[[Array], Array]
 
 TRACE_RANGE = (0.1, 50.0)
 _STATIONS = 400

@@ -10,11 +10,9 @@ from ..fields import label_of, standard_name
 from ..grid import MapRequest, Raster
 from ..progress import Progress
 from ..stratigraphy.picks import find_named
-from ..table import Array, as_text, factorise, run_starts
+from ..table import Array, Sampler, as_text, factorise, run_starts
 from .kriging import FittedKriging, KrigingOptions, Validation, fit_kriging, warn_if_unstructured
 from .observations import Observations, distinct_positions, require_support
-
-Sampler = Callable[[Array], Array]
 
 
 class StackedError(CptError):

@@ -1,6 +1,6 @@
 """From measured soundings and target points to a layer of synthetic readings."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -14,13 +14,11 @@ from ..interpretation.charts import CHARTS, classify
 from ..progress import Progress
 from ..soundings import Soundings
 from ..stratigraphy.units import usable_soundings
-from ..table import Array, as_text, filled, text_array
+from ..table import Array, Sampler, as_text, filled, text_array
 from .calibration import Doubt, HeldOut, hold_out
 from .network import NetworkSettings
 from .predictors import TITLES, Predictor, fit_predictor, predict_logs
 from .profiles import Places, SiteProfiles
-
-Sampler = Callable[[Array], Array]
 
 MOST_READINGS = 10_000_000
 MOST_LEVELS = 3_000

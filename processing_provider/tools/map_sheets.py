@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-from itertools import count
 from typing import TYPE_CHECKING, Any
 
 from qgis.core import Qgis, QgsProject
@@ -8,7 +7,7 @@ from qgis.core import Qgis, QgsProject
 from ...algorithms.errors import CptError
 from ..about import version
 from ..parameters import LINES, Parameters
-from ..presentation import keep_only
+from ..presentation import keep_only, unused_name
 from ..tool import Tool
 
 if TYPE_CHECKING:
@@ -68,8 +67,7 @@ class MapSheets(Tool):
     def postProcessAlgorithm(self, context: Any, feedback: Any) -> dict[str, Any]:
         """Only a run that succeeded changes the project."""
         manager = self._project.layoutManager()
-        names = (f"{self.RESULT} ({n})".removesuffix(" (1)") for n in count(1))
-        self._layout.setName(next(name for name in names if not manager.layoutByName(name)))
+        self._layout.setName(unused_name(self.RESULT, manager.layoutByName))
         group = self._project.layerTreeRoot().addGroup(self._layout.name())
         for sheet in self._sheets:
             for layer in (*sheet.layers, *([sheet.inset] if sheet.inset else [])):

@@ -1,1 +1,35 @@
-"""The science: arrays in, arrays out. Nothing here imports QGIS, Qt or GDAL."""
+"""The science: arrays in, arrays out. Nothing here imports QGIS, Qt or GDAL.
+
+The names in `__all__` are the public API. The modules behind them may change in any release.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .api import *  # noqa: F403
+
+__all__ = [  # noqa: F405
+    "CptError",
+    "GroundModel",
+    "Raster",
+    "Soundings",
+    "classify",
+    "example_soundings",
+    "ground_model",
+    "interpret",
+    "krige",
+    "read_soundings",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """They load on first use, since QGIS imports this package as it starts."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from . import api
+
+    return getattr(api, name)
+
+
+def __dir__() -> list[str]:
+    return __all__

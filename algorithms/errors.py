@@ -20,3 +20,10 @@ def some_of(names: Iterable[object], most: int = 5) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def write_failure(where: str, reason: str) -> CptError:
+    return CptError(
+        f"Could not write {where} ({reason.strip()}). Check that the disk has room, and that no "
+        "other program has it open."
+    )

@@ -81,16 +81,14 @@ class MapRequest:
     extent: Bounds | None = None
     max_distance: float = 0.0
     mask: Callable[[Grid], Array] | None = None
+    # One of several that will be joined, so it may be empty
+    is_tile: bool = False
 
-    def area_around(
-        self,
-        points: Array,
-        bytes_per_cell: int,
-        progress: Progress,
-        usual_cells: int = _AUTOMATIC_CELLS,
-    ) -> MapArea:
-        tree = cKDTree(points)
-        reach = self.max_distance or _automatic_reach(points, tree)
+    def grid_around(
+        self, points: Array, bytes_per_cell: int, usual_cells: int = _AUTOMATIC_CELLS
+    ) -> tuple[Grid, float]:
+        """The grid, and how far from the points it is filled. Too large a one is refused."""
+        reach = self.max_distance or _automatic_reach(points)
         margin = min(reach, 0.05 * np.ptp(points, axis=0).max() + 1)
         x_min, y_min, x_max, y_max = np.append(
             points.min(axis=0) - margin, points.max(axis=0) + margin
@@ -102,13 +100,22 @@ class MapRequest:
         cell = self.cell_size or round_up(
             math.sqrt(max(own_area, asked_area / 8) / max(usual_cells, 10 * len(points)))
         )
-        grid = Grid.covering(bounds, cell, bytes_per_cell)
+        return Grid.covering(bounds, cell, bytes_per_cell), reach
+
+    def area_around(
+        self,
+        points: Array,
+        bytes_per_cell: int,
+        progress: Progress,
+        usual_cells: int = _AUTOMATIC_CELLS,
+    ) -> MapArea:
+        grid, reach = self.grid_around(points, bytes_per_cell, usual_cells)
         inside = self.mask(grid) if self.mask else None
         if self.mask and not self.max_distance:
             reach = math.inf
         else:
             progress.note(f"Cells farther than {reach:g} m from any data are left empty.")
-        return MapArea(grid, tree, max(reach, cell), inside)
+        return MapArea(grid, cKDTree(points), max(reach, grid.cell), inside, self.is_tile)
 
 
 @dataclass(frozen=True)
@@ -119,6 +126,7 @@ class MapArea:
     data: cKDTree
     reach: float
     inside: Array | None
+    may_be_empty: bool = False
 
     def cells(self, block: slice) -> Array:
         """The flat indices of the cells in a stretch that get a value."""
@@ -152,12 +160,18 @@ class MapArea:
                 ):
                     band[cells] = values
             progress.update(block.stop / count)
-        if is_empty:
+        if is_empty and not self.may_be_empty:
             raise CptError(
                 "No cell of the extent or mask is near the data. Check their CRS, or raise "
-                "MAX_DISTANCE."
+                "MAX_DISTANCE. If it is a tile that may be empty, set TILE."
             )
         return bands.reshape(band_count, *self.grid.shape)
+
+
+def looks_like_degrees(xy: Array) -> bool:
+    known = xy[np.isfinite(xy).all(axis=1)]
+    is_in_range = len(known) and (np.abs(known) <= [180, 90]).all()
+    return bool(is_in_range and 0 < np.ptp(known, axis=0).max() < 1)
 
 
 def spread_over(cells: Array, most: int) -> Array:
@@ -173,11 +187,11 @@ def round_up(value: float, steps: Sequence[float] = (1, 2, 2.5, 5, 10)) -> float
     return next(r for step in steps if (r := float(f"{step}e{power}")) >= value * (1 - 1e-9))
 
 
-def _automatic_reach(points: Array, tree: cKDTree) -> float:
+def _automatic_reach(points: Array) -> float:
     """Far enough to close the usual gaps between points, even where they come in clusters."""
     if len(points) < 2:
         return 50.0
-    distances, _ = tree.query(points, min(len(points), 5))
+    distances, _ = cKDTree(points).query(points, min(len(points), 5))
     spread = np.hypot(*np.ptp(points, axis=0)) / math.sqrt(len(points))
     return round_up(
         max(np.quantile(distances[:, -1], 0.75), spread, 1.0), (1, 1.5, 2, 3, 4, 5, 7, 10)

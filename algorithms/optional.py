@@ -2,6 +2,7 @@
 
 import importlib
 import sys
+from pathlib import Path
 from typing import Any
 
 from .errors import CptError
@@ -9,19 +10,19 @@ from .errors import CptError
 _PACKAGES = {"sklearn": "scikit-learn", "pykrige": "pykrige"}
 
 
-def require(module: str, purpose: str) -> Any:
+def require(module: str, purpose: str, instead: str = "") -> Any:
     try:
         return importlib.import_module(module)
     except ImportError as error:
         package = _PACKAGES[module.partition(".")[0]]
         raise CptError(
             f"{purpose} needs the Python package {package}, which is not installed in this QGIS. "
-            f"{_how_to_install(package)} Then restart QGIS."
+            f"{_how_to_install(package)} Then restart QGIS. {instead}".strip()
         ) from error
 
 
 def _how_to_install(package: str) -> str:
-    if "conda" in sys.version.lower():
+    if Path(sys.prefix, "conda-meta").is_dir():
         return f"Run: conda install -c conda-forge {package}."
     if sys.platform == "win32":
         return (

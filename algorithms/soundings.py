@@ -10,7 +10,7 @@ import numpy as np
 
 from .errors import CptError, counted, some_of
 from .progress import Progress
-from .table import Array, Columns, as_text, factorise, filled, take, text_array
+from .table import Array, Columns, as_text, factorise, filled, run_starts, take, text_array
 
 REQUIRED_FIELDS = ("hole_id", "depth", "qc")
 # Readings farther apart than this have a gap between them, unless the whole sounding is as sparse.
@@ -31,6 +31,7 @@ class Soundings:
         cls, columns: Mapping[str, Array], xy: Array, progress: Progress | None = None
     ) -> Soundings:
         """Group readings that come in any order. `xy` has a row for each reading."""
+        progress = progress or Progress()
         missing = [name for name in REQUIRED_FIELDS if name not in columns]
         if missing:
             raise CptError(
@@ -43,16 +44,21 @@ class Soundings:
         rows = np.flatnonzero((ids != "")[codes] & np.isfinite(columns["depth"]))
         if not len(rows):
             raise CptError("The input has no readings with a hole_id and a depth.")
-        if progress and len(rows) < len(codes):
+        if len(rows) < len(codes):
             progress.warn(
                 f"Left out {counted(len(codes) - len(rows), 'reading')} with no hole_id or depth."
             )
-        rows = rows[np.lexsort((columns["depth"][rows], codes[rows]))]
-        present, starts = np.unique(codes[rows], return_index=True)
+        rows = _in_order(rows, codes, columns["depth"])
+        starts = run_starts(codes[rows])
         offsets = np.append(starts, len(rows))
-        ordered_xy = xy[rows]
-        top_xy = np.column_stack([_first_known(axis, offsets) for axis in ordered_xy.T])
-        return cls(ids[present], top_xy, offsets, take(columns, rows))
+        ordered = dict(columns)
+        if len(rows) < len(codes) or (np.diff(rows) < 0).any():
+            xy = xy[rows]
+            for name, column in columns.items():
+                progress.check()
+                ordered[name] = column[rows]
+        top_xy = np.column_stack([_first_known(axis, offsets) for axis in xy.T])
+        return cls(ids[codes[rows[starts]]], top_xy, offsets, ordered)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -137,6 +143,19 @@ def one_datum(datums: Array) -> str:
             "the holes of one datum, or convert the levels and give them all the same datum."
         )
     return min(stated, default="")
+
+
+def _in_order(rows: Array, codes: Array, depth: Array) -> Array:
+    """By sounding and depth. Most are in order of depth already, which spares a slow sort."""
+    rows = rows[np.argsort(codes[rows], kind="stable")]
+    codes, depth = codes[rows], depth[rows]
+    starts = run_starts(codes)
+    ends = np.append(starts[1:], len(rows))
+    rises = np.flatnonzero((depth[1:] < depth[:-1]) & (codes[1:] == codes[:-1]))
+    for hole in np.unique(np.searchsorted(starts, rises, "right") - 1).tolist():
+        own = slice(starts[hole], ends[hole])
+        rows[own] = rows[own][np.argsort(depth[own], kind="stable")]
+    return rows
 
 
 def _first_known(values: Array, offsets: Array) -> Array:

@@ -11,6 +11,8 @@ Columns: TypeAlias = dict[str, Array]
 # From points to a raster's values at them
 Sampler: TypeAlias = Callable[[Array], Array]
 
+_SUMMARISED_ROWS = 300_000
+
 
 def text_array(values: Sequence[object]) -> Array:
     return np.fromiter(values, dtype=object, count=len(values))
@@ -50,6 +52,13 @@ def group_means(groups: Array, values: Array, count: int) -> Array:
     sizes = np.bincount(groups[known], minlength=count)
     totals = np.bincount(groups[known], values[known], minlength=count)
     return np.where(sizes > 0, totals / np.maximum(sizes, 1), np.nan)
+
+
+def percentiles(values: Array) -> list[float]:
+    """The 10th, 50th and 90th of the known values. Evenly spaced rows stand for a longer column."""
+    some = values[:: len(values) // _SUMMARISED_ROWS + 1]
+    known = some[np.isfinite(some)]
+    return list(np.quantile(known, [0.1, 0.5, 0.9]).tolist()) if len(known) else [np.nan] * 3
 
 
 def filled(values: Array, fallback: Array | float) -> Array:

@@ -5,12 +5,12 @@ from html import escape
 from typing import Any
 
 from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
-from matplotlib.figure import Figure
 from qgis.PyQt.QtCore import Qt, pyqtSignal
 
 from ..algorithms.drawings.logs import Log
 from ..algorithms.drawings.section import Section
 from ..algorithms.figures.canvas import add_legend
+from ..algorithms.figures.lettering import LetteredFigure
 from ..algorithms.figures.log import LogPanels
 from ..algorithms.figures.section_drawing import draw_section
 
@@ -24,7 +24,7 @@ class LogView(FigureCanvasQTAgg):
     menu_wanted = pyqtSignal(str, float)
 
     def __init__(self) -> None:
-        super().__init__(Figure(facecolor="white"))
+        super().__init__(LetteredFigure(facecolor="white"))
         self.setMinimumSize(440, 300)
         self.panels = LogPanels(self.figure, (0.09, 0.02, 0.91, 0.88))
         self.log: Log | None = None
@@ -103,7 +103,7 @@ class SectionView(FigureCanvasQTAgg):
     hovered = pyqtSignal(float)
 
     def __init__(self) -> None:
-        super().__init__(Figure(facecolor="white", layout="constrained"))
+        super().__init__(LetteredFigure(facecolor="white", layout="constrained"))
         self.section: Section | None = None
         self.mpl_connect("motion_notify_event", self._move)
         self.mpl_connect("figure_leave_event", lambda _: self.hovered.emit(float("nan")))

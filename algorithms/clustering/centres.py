@@ -148,7 +148,7 @@ def _sample(values: Array, seed: int) -> Array:
 def _k_means(
     values: Array, count: int, seed: int, start: Array | None = None, starts: int = 1
 ) -> Array:
-    model = require("sklearn.cluster", "k-means and x-means each").KMeans(
+    model = require("sklearn.cluster", "Clustering by k-means or x-means").KMeans(
         count, init="k-means++" if start is None else start, n_init=starts, random_state=seed
     )
     # Its threads sum in any order. Rounding keeps one input and seed giving one output.

@@ -16,7 +16,7 @@ from ..table import Array, group_means, run_starts
 from .centres import KMeansCurve, as_mixture, k_means_curve, x_means
 from .mixture import Mixture, parameter_count
 from .mixture_search import FittedMixture, fit_mixtures
-from .model import ClusterModel
+from .model import ClusterModel, label_rows
 
 # The four sets of Rogiers et al. (2017), whose Ic is that from Qt.
 PRESETS = {
@@ -71,8 +71,8 @@ def cluster(rows: Rows, options: ClusterOptions, progress: Progress | None = Non
     progress = progress or Progress()
     rows = rows.having([*options.fields, *["z_strat"] * options.is_uniform], progress)
     scaling, training = _training_rows(rows, options, progress)
-    values = scaling(rows.columns)
-    fitted = values[training]
+    fitted = scaling({name: rows.columns[name][training] for name in scaling.fields})
+    progress.check()
     counts = _counts(fitted, options, progress)
     scores, curve, part = [], None, progress.part(0, 0.9)
     if options.method == "mixture":
@@ -88,20 +88,19 @@ def cluster(rows: Rows, options: ClusterOptions, progress: Progress | None = Non
         curve = k_means_curve(fitted, range(1, counts.stop), options.seed, part)
         mixture, method = as_mixture(fitted, curve.centres[curve.best(counts[0]) - 1]), "k-means"
 
-    usable = np.isfinite(values.sum(axis=1)) & rows.is_soil
-    chances, likelihood = mixture.classify(values[usable])
-    labels = np.full(len(rows), -1)
-    labels[usable] = chances.argmax(axis=0)
-    model, summaries = _named(rows, scaling, mixture, labels)
+    found, likelihood = label_rows(rows, scaling, mixture, progress.part(0.9, 1))
+    labels = np.nan_to_num(found["predicted"]).astype(int) - 1
+    order = _class_order(rows, mixture, labels)
+    classes = np.append(np.argsort(order) + 1.0, np.nan)[labels]
+    model, summaries = _named(rows, scaling, mixture[order], classes, progress)
     progress.note(f"Found {len(model.names)} classes by {method}.")
     if len(counts) > 1 and len(model.names) == options.most:
         progress.warn("That is MAX_CLASSES: the criterion may ask for more.")
-    found = model.predict(rows, progress)
-    columns = {"cluster": found["predicted"], "cluster_name": found["label"]}
+    columns = {"cluster": classes, "cluster_name": model.names_of(classes)}
     labelled = rows.with_columns(
         columns | {name: found[name] for name in ("probability", "uncertainty")}
     )
-    return Clustering(model, labelled, method, float(likelihood.mean()), summaries, scores, curve)
+    return Clustering(model, labelled, method, likelihood, summaries, scores, curve)
 
 
 def _training_rows(
@@ -124,14 +123,16 @@ def _training_rows(
     if len(training) < len(rows):
         left_out = counted(len(rows) - len(training), "row")
         progress.note(f"Not fitted: {left_out} with a missing value, pre-drilled or synthetic.")
-    varies = np.ptp(values[training], axis=0) > 0
+    values = np.asfortranarray(values[training])
+    progress.check()
+    varies = np.ptp(values, axis=0) > 0
     constant = [name for name, varying in zip(options.fields, varies, strict=True) if not varying]
     if not varies.any():
         raise CptError(f"There is nothing to cluster: {some_of(constant)} has one value only.")
     if constant:
         progress.warn(f"Left out {some_of(constant)}, which has one value only.")
     fields = [name for name in options.fields if name not in constant]
-    scaling = Scaling.fit(values[training][:, varies], fields, options.logs)
+    scaling = Scaling.fit(values[:, varies], fields, options.logs)
     if options.is_uniform:
         training = _uniform_sample(training, rows.columns["z_strat"], options.seed)
         progress.note(f"Fitted on {len(training):,} rows, drawn evenly over stratigraphic depth.")
@@ -193,21 +194,24 @@ def _score_mixtures(
     return scores
 
 
-def _named(
-    rows: Rows, scaling: Scaling, mixture: Mixture, labels: Array
-) -> tuple[ClusterModel, list[SoilSummary]]:
+def _class_order(rows: Rows, mixture: Mixture, labels: Array) -> Array:
     """Soils run from soft to stiff. Other classes rise with the first field."""
+    if not rows.soundings:
+        return np.argsort(mixture.means[:, 0], kind="stable")
+    known = labels >= 0
+    log_qc = np.log(rows.soundings["qc"][known])
+    return np.argsort(group_means(labels[known], log_qc, mixture.class_count), kind="stable")
+
+
+def _named(
+    rows: Rows, scaling: Scaling, mixture: Mixture, classes: Array, progress: Progress
+) -> tuple[ClusterModel, list[SoilSummary]]:
     count = mixture.class_count
     if not rows.soundings:
-        mixture = mixture[np.argsort(mixture.means[:, 0], kind="stable")]
         names = [_describe_centre(scaling, centre) for centre in mixture.means]
         return ClusterModel(scaling, mixture, names, ramp_colours("level", count)), []
-    soundings = interpreted(rows.soundings, Progress())
-    known = labels >= 0
-    order = np.argsort(
-        group_means(labels[known], np.log(soundings["qc"][known]), count), kind="stable"
-    )
-    summaries = summarise_soils(soundings, np.where(known, np.argsort(order)[labels], -1), count)
+    soundings = interpreted(rows.soundings, progress.part(1, 1))
+    summaries = summarise_soils(soundings, classes - 1, count)
     names = [
         f"{s.description}, Ic {s.median('ic'):.1f}"
         if s.soil
@@ -215,7 +219,7 @@ def _named(
         for s in summaries
     ]
     return ClusterModel(
-        scaling, mixture[order], names, soil_shades([s.soil for s in summaries])
+        scaling, mixture, names, soil_shades([s.soil for s in summaries])
     ), summaries
 
 

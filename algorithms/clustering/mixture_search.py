@@ -43,6 +43,7 @@ def fit_mixtures(
     progress, rng = progress or Progress(), np.random.default_rng(seed)
     fitter = Fitter(family, variance_floor(values))
     shuffled = values[rng.permutation(len(values))].astype(np.float32)
+    progress.check()
     terms = expand(shuffled)
 
     def contest(starts: list[Mixture]) -> tuple[Mixture, float]:

@@ -10,11 +10,14 @@ import numpy as np
 from ..categories import entropy
 from ..model_files import Content, numbers, texts
 from ..palette import valid_colour
+from ..parallel import blocks, map_jobs
 from ..progress import Progress
 from ..rows import Rows
 from ..scaling import Scaling
-from ..table import Columns, text_array
+from ..table import Array, Columns, text_array
 from .mixture import Mixture
+
+_BLOCK = 65_536
 
 
 @dataclass(frozen=True)
@@ -35,23 +38,11 @@ class ClusterModel:
         return {i + 1: (f"{i + 1} {name}", self.colours[i]) for i, name in enumerate(self.names)}
 
     def predict(self, rows: Rows, progress: Progress) -> Columns:
-        """Classes count from 1. Uncertainty is the entropy of the probabilities, from 0 to 1."""
-        values = self.scaling(rows.columns)
-        usable = np.isfinite(values.sum(axis=1)) & rows.is_soil
-        chances, _ = self.mixture.classify(values[usable])
-        progress.check()
+        columns, _ = label_rows(rows, self.scaling, self.mixture, progress)
+        return columns | {"label": self.names_of(columns["predicted"])}
 
-        found = {
-            "predicted": chances.argmax(axis=0) + 1,
-            "probability": chances.max(axis=0),
-            "uncertainty": entropy(chances),
-            "outside": self.scaling.is_outside(values[usable]),
-        }
-        columns = {name: np.full(len(rows), np.nan) for name in found}
-        for name, column in columns.items():
-            column[usable] = found[name]
-        labels = text_array([None, *self.names])[np.nan_to_num(columns["predicted"]).astype(int)]
-        return columns | {"label": labels}
+    def names_of(self, classes: Array) -> Array:
+        return np.asarray(text_array([None, *self.names])[np.nan_to_num(classes).astype(int)])
 
     def content(self) -> dict[str, Any]:
         return asdict(self)
@@ -78,3 +69,28 @@ class ClusterModel:
             names,
             colours,
         )
+
+
+def label_rows(
+    rows: Rows, scaling: Scaling, mixture: Mixture, progress: Progress
+) -> tuple[Columns, float]:
+    """Each row's class, counted from 1, and the mean log-likelihood. Uncertainty is an entropy."""
+    names = ("predicted", "probability", "uncertainty", "outside")
+    columns, is_soil = {name: np.full(len(rows), np.nan) for name in names}, rows.is_soil
+
+    def fill(block: slice) -> tuple[float, int]:
+        values = scaling({name: rows.columns[name][block] for name in scaling.fields})
+        usable = np.isfinite(values.sum(axis=1)) & is_soil[block]
+        chances, likelihood = mixture.classify(values[usable])
+        found = (
+            chances.argmax(axis=0) + 1,
+            chances.max(axis=0),
+            entropy(chances),
+            scaling.is_outside(values[usable]),
+        )
+        for column, own in zip(columns.values(), found, strict=True):
+            column[block][usable] = own
+        return float(likelihood.sum()), len(likelihood)
+
+    total, count = np.sum(map_jobs(fill, blocks(len(rows), _BLOCK), progress), axis=0)
+    return columns, float(total / max(count, 1))

@@ -11,12 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import CptError
-from ..geostatistics.kriging import Z90, KrigingOptions, fit_kriging
-from ..geostatistics.observations import Observations
+from ..geostatistics.kriging import Z90, Kriging
+from ..geostatistics.levels import ground_at, krige_ground
 from ..palette import INK
 from ..progress import Progress
 from ..soundings import Soundings
-from ..table import Array, Sampler, filled, run_starts
+from ..table import Array, Sampler, run_starts
 from .logs import Legend, Log, sounding_log, unit_legend
 
 TRACE_RANGE = (0.1, 50.0)
@@ -60,22 +60,15 @@ class Ground:
         return unit_legend(self.soundings, self.horizons, levels)
 
     @cached_property
-    def _kriged_ground(self) -> Sampler:
-        xy, ground = self.soundings.xy, self.soundings.ground_level
-        known = np.isfinite(ground + xy.sum(axis=1))
-        if not known.any():
-            raise CptError("No sounding has both a position and a ground level.")
-        data = Observations.of(xy[known], ground[known]).cleaned(Progress())
-        if len(data) < 5 or not np.ptp(data.values):
-            return lambda points: np.full(len(points), data.values.mean())
-        kriging = fit_kriging(data, KrigingOptions(("spherical", "exponential"))).kriging
-        return lambda points: kriging.predict(points)[0]
+    def _kriged_ground(self) -> Kriging:
+        if kriged := krige_ground(self.soundings.xy, self.soundings.ground_level, Progress()):
+            return kriged
+        raise CptError("No sounding has both a position and a ground level.")
 
     def column(self, points: Array) -> tuple[Array, Array]:
         """The ground and horizons (level, point), and the horizons' standard deviations."""
         levels = np.array([sample(points) for sample in self.levels])
-        ground = self._kriged_ground(points)
-        ground = filled(self.dem(points), ground) if self.dem else ground
+        ground, _ = ground_at(points, self.dem, self._kriged_ground, Progress())
         sd = np.array([sample(points) for sample in self.sd]).reshape(-1, len(points))
         return np.vstack([np.maximum(ground, levels[0]), levels]), sd
 

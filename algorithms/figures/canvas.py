@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from ..table import Array
+from .lettering import LetteredFigure, plain
 
 WIDTH = 9.0
 SMALL = 8
@@ -17,7 +18,7 @@ SMALL = 8
 def new_figure(
     height: float, columns: int = 1, rows: int = 1, width: float = WIDTH, **shared: Any
 ) -> tuple[Figure, list[Any]]:
-    figure = Figure(figsize=(width, height), layout="constrained")
+    figure = LetteredFigure(figsize=(width, height), layout="constrained")
     FigureCanvasAgg(figure)
     axes = figure.subplots(rows, columns, squeeze=False, **shared).ravel().tolist()
     for ax in axes:
@@ -25,11 +26,6 @@ def new_figure(
         ax.xaxis.label.set_size(SMALL + 1)
         ax.yaxis.label.set_size(SMALL + 1)
     return figure, axes
-
-
-def plain(text: str) -> str:
-    """Between dollar signs, matplotlib would read users' text as a formula."""
-    return text.replace("$", r"\$")
 
 
 def add_legend(figure: Figure, entries: Iterable[tuple[str, str]], columns: int = 4) -> None:

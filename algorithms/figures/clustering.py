@@ -11,8 +11,9 @@ from ..interpretation.charts import CHARTS
 from ..palette import ACCENT, INK
 from ..soundings import Soundings
 from ..table import Array
-from .canvas import SMALL, add_legend, compass, long_axis, new_figure, plain, thinned
+from .canvas import SMALL, add_legend, compass, long_axis, new_figure, thinned
 from .chart import draw_chart
+from .lettering import plain
 from .soundings import draw_columns
 
 Legend = Mapping[int, tuple[str, str]]

@@ -11,7 +11,8 @@ from ..geostatistics.kriging import FittedKriging, Validation
 from ..geostatistics.sample_variogram import sample_variogram
 from ..geostatistics.variogram import isotropic
 from ..palette import ACCENT, INK, SOIL_COLOURS
-from .canvas import SMALL, new_figure, plain, thinned
+from .canvas import SMALL, new_figure, thinned
+from .lettering import plain
 
 _MOST_POINTS = 4000
 

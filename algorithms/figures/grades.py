@@ -11,7 +11,8 @@ from ..clustering.centres import silhouettes
 from ..clustering.grades import Grading
 from ..palette import ACCENT, DISTINCT_COLOURS, UNKNOWN_COLOUR, ramp_colours
 from ..table import Array, as_text, group_means
-from .canvas import SMALL, add_legend, new_figure, plain, thinned
+from .canvas import SMALL, add_legend, new_figure, thinned
+from .lettering import plain
 
 _MOST_IN_MATRIX = 10
 _MOST_LITHOLOGIES = 7

@@ -12,9 +12,10 @@ from ..learning.liquidity import LiquidityTraining
 from ..learning.soil_model import Training
 from ..learning.tree import LEAF
 from ..palette import ACCENT, INK
-from .canvas import SMALL, add_legend, new_figure, plain, thinned
+from .canvas import SMALL, add_legend, new_figure, thinned
 from .chart import draw_chart
 from .clustering import Legend
+from .lettering import plain
 from .maps import as_classes
 from .soundings import draw_columns
 

@@ -13,7 +13,8 @@ from ..drawings.logs import CURVES, Bed, Log
 from ..grid import round_up
 from ..palette import ACCENT, DISTINCT_COLOURS, INK
 from ..table import Array
-from .canvas import SMALL, plain
+from .canvas import SMALL
+from .lettering import plain
 
 _TITLES = ("qc (MPa)", "fs (MPa)", "Rf (%)", "u2 (MPa)", "Ic", "Soil", "Units")
 _WIDTHS = (3.0, 1.7, 1.5, 1.5, 1.5, 0.9, 1.7)

@@ -14,7 +14,8 @@ from matplotlib.ticker import MaxNLocator
 from ..grid import Grid, round_up
 from ..palette import INK, ramp_colours
 from ..table import Array
-from .canvas import SMALL, WIDTH, new_figure, plain, thinned
+from .canvas import SMALL, WIDTH, new_figure, thinned
+from .lettering import plain
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,8 @@ from typing import Any
 from matplotlib.collections import LineCollection, PolyCollection
 
 from ..drawings.section import Section
-from .canvas import SMALL, plain
+from .canvas import SMALL
+from .lettering import plain
 
 _OPACITY = {"unit": 0.8, "voxel": 1.0, "band": 0.16, "soil": 1.0}
 _LINE_WIDTHS = {"horizon": 0.7, "hole": 0.6, "qc": 0.45}

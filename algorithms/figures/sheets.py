@@ -14,7 +14,8 @@ from ..drawings.section import TRACE_RANGE, Section
 from ..errors import CptError
 from ..grid import round_up
 from ..progress import Progress
-from .canvas import SMALL, plain
+from .canvas import SMALL
+from .lettering import LetteredFigure, plain
 from .log import LogPanels
 from .section_drawing import draw_section
 
@@ -120,7 +121,7 @@ def write_sections(
 
 
 def _page(width: float, height: float) -> Figure:
-    return Figure(figsize=(width / 25.4, height / 25.4))
+    return LetteredFigure(figsize=(width / 25.4, height / 25.4))
 
 
 def _letter(

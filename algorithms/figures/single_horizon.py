@@ -11,7 +11,8 @@ from ..palette import ACCENT, INK
 from ..soundings import Soundings
 from ..stratigraphy.picks import FOUND, Picks
 from ..stratigraphy.single_horizon import DensityPicks, Rule
-from .canvas import SMALL, add_legend, new_figure, plain, thinned
+from .canvas import SMALL, add_legend, new_figure, thinned
+from .lettering import plain
 
 _SHOWN = 6
 

@@ -11,11 +11,13 @@ from ..fields import label_of
 from ..intervals import reading_spans
 from ..palette import INK, SOIL_COLOURS
 from ..soundings import Soundings
-from ..table import Array, run_starts
-from .canvas import SMALL, add_legend, compass, long_axis, new_figure, plain, thinned
+from ..table import Array, percentiles, run_starts
+from .canvas import SMALL, add_legend, compass, long_axis, new_figure, thinned
+from .lettering import plain
 
 _MOST_COLUMNS = 150
 _NAMED_COLUMNS = 45
+_MOST_READINGS = 500_000
 
 
 def columns_figure(
@@ -55,7 +57,9 @@ def draw_columns(
     width: float,
 ) -> None:
     """`place` has each sounding's position on the x axis, or NaN to leave it out."""
-    has_levels = bool(np.isfinite(soundings.ground_level).all())
+    # A few soundings without a level are left out, so as not to flatten all the others.
+    has_levels = bool(np.isfinite(soundings.ground_level).mean() >= 0.8)
+    place = np.where(np.isnan(soundings.ground_level) & has_levels, np.nan, place)
     ax.set_ylabel("Elevation (m)" if has_levels else "Height above ground (m)")
     rows = np.flatnonzero(np.isfinite(classes + place[soundings.hole]))
     if not len(rows):
@@ -80,16 +84,13 @@ def draw_columns(
 def depth_profiles(soundings: Soundings, fields: Sequence[str]) -> Figure:
     figure, axes = new_figure(5, len(fields), sharey=True)
     step = max(float(soundings["depth"].max()) / 120, 0.1)
-    order = np.argsort(soundings["depth"])
+    rows = thinned(len(soundings.hole), _MOST_READINGS)
+    order = rows[np.argsort(soundings["depth"][rows])]
     layer = np.floor(soundings["depth"][order] / step)
     starts = run_starts(layer)
     for ax, field in zip(axes, fields, strict=True):
-        groups = [
-            values[np.isfinite(values)] for values in np.split(soundings[field][order], starts[1:])
-        ]
-        low, median, high = np.array(
-            [np.quantile(g, [0.1, 0.5, 0.9]) if len(g) else [np.nan] * 3 for g in groups]
-        ).T
+        groups = np.split(soundings[field][order], starts[1:])
+        low, median, high = np.array([percentiles(values) for values in groups]).T
         depth = (layer[starts] + 0.5) * step
         ax.fill_betweenx(
             depth, low, high, color=SOIL_COLOURS["silty clay"], alpha=0.45, linewidth=0

@@ -8,7 +8,8 @@ from ..synthetic.network import DEPTHS, DROPOUTS, SLOPES
 from ..synthetic.predictors import TITLES
 from ..synthetic.synthesis import Synthesis
 from ..table import Array, group_means
-from .canvas import SMALL, add_legend, new_figure, plain, thinned
+from .canvas import SMALL, add_legend, new_figure, thinned
+from .lettering import plain
 
 _GROUPS = 8
 

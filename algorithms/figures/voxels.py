@@ -5,7 +5,8 @@ from matplotlib.figure import Figure
 
 from ..geostatistics.voxels import VoxelModel
 from ..table import Array
-from .canvas import SMALL, add_legend, new_figure, plain
+from .canvas import SMALL, add_legend, new_figure
+from .lettering import plain
 from .maps import as_classes
 
 

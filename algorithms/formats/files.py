@@ -25,6 +25,7 @@ from .xml_document import local_name, parse_xml
 MOST_FILES = 200_000
 MOST_READINGS = 30_000_000
 LARGEST_FILE = 500 * 2**20
+LARGEST_IMPORT = 16 * 2**30
 LARGEST_ARCHIVE = 8 * 2**30
 DEEPEST_NESTING = 3
 # Text shrinks to a twentieth at best. Only an archive made to exhaust memory does far better.
@@ -61,11 +62,16 @@ def read_files(
     """Read files and folders. A bad file becomes a problem, and never stops the others."""
     progress = progress or Progress()
     files = _list_files(paths)
+    sizes = (path.stat().st_size for path in files if not _OTHER_SUFFIXES.search(path.name))
+    if sum(size for size in sizes if size <= LARGEST_FILE) > LARGEST_IMPORT:
+        raise CptError(
+            f"The files pass the limit of {LARGEST_IMPORT >> 30} GB. Import them in parts."
+        )
     delivery = Delivery()
     reading_count = 0
     for done, (path, name) in enumerate(files.items()):
-        loader = _loader(path)
-        for source, holes in _read_entry(name, loader, units or {}, depth=0):
+        unread = Source(name, b"", units or {}, progress=progress)
+        for source, holes in _read_entry(unread, _loader(path), depth=0):
             progress.update(done / len(files))
             delivery.holes += holes
             delivery.problems += dict.fromkeys(source.problems)
@@ -138,9 +144,9 @@ def _check_size(size: int) -> None:
 
 
 def _read_entry(
-    name: str, load: Callable[[], bytes | Path], units: Mapping[str, str], depth: int
+    source: Source, load: Callable[[], bytes | Path], depth: int
 ) -> Iterator[tuple[Source, list[Hole]]]:
-    source = Source(name, b"", units)
+    name = source.name
     holes: list[Hole] = []
     try:
         if _OTHER_SUFFIXES.search(name):
@@ -150,7 +156,7 @@ def _read_entry(
         elif isinstance(content := load(), Path) or content.startswith(b"PK\3\4"):
             with _open_archive(content, depth) as archive:
                 if "xl/workbook.xml" not in archive.namelist():
-                    yield from _read_archive(name, archive, units, depth)
+                    yield from _read_archive(source, archive, depth)
                     return
                 sheets = read_workbook(archive.namelist(), lambda part: _unpack(archive, part))
             holes = read_worksheets(sheets, source)
@@ -182,12 +188,12 @@ def _open_archive(content: bytes | Path, depth: int) -> zipfile.ZipFile:
 
 
 def _read_archive(
-    name: str, archive: zipfile.ZipFile, units: Mapping[str, str], depth: int
+    whole: Source, archive: zipfile.ZipFile, depth: int
 ) -> Iterator[tuple[Source, list[Hole]]]:
     for member in sorted(archive.namelist()):
         if not member.endswith("/") and not _is_hidden(member.removeprefix("./")):
-            load = partial(_unpack, archive, member)
-            yield from _read_entry(f"{name}/{member}", load, units, depth + 1)
+            source = Source(f"{whole.name}/{member}", b"", whole.units, progress=whole.progress)
+            yield from _read_entry(source, partial(_unpack, archive, member), depth + 1)
 
 
 def _unpack(archive: zipfile.ZipFile, member: str) -> bytes:

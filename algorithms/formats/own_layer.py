@@ -4,12 +4,12 @@ from collections import defaultdict
 
 import numpy as np
 
-from ..errors import CptError, some_of
+from ..errors import some_of
 from ..fields import standard_name
 from ..progress import Progress
-from ..table import Array, Columns, as_text, text_array
+from ..table import Array, Columns, as_text, factorise, run_starts, text_array
 from .joining import join_within_file
-from .record import Hole, Problem, Source
+from .record import FileError, Hole, Problem, Source
 from .sheet import TEXT_QUANTITIES, Sheet, meanings
 from .tabular import holes_in
 from .vocabulary import understand
@@ -77,33 +77,44 @@ def holes_from_columns(
 ) -> list[Hole]:
     """`columns` and `units` are keyed by quantity. Without ids, each position is a sounding."""
     if not columns.keys() & {"depth", "length", "z", "elevation"} or "qc" not in columns:
-        raise CptError("Choose the fields that hold the depth (or elevation) and qc.")
+        raise FileError("Choose the fields that hold the depth (or elevation) and qc.")
     columns = columns | {"x": xy[:, 0], "y": xy[:, 1]}
     if "hole_id" not in columns:
-        _, place = np.unique(np.nan_to_num(xy).round(1), axis=0, return_inverse=True)
-        columns["hole_id"] = text_array([f"CPT{number + 1}" for number in place.ravel().tolist()])
+        starts = run_starts(*np.nan_to_num(xy).T)
+        _, place = np.unique(np.nan_to_num(xy[starts]).round(1), axis=0, return_inverse=True)
+        names = text_array([f"CPT{number + 1}" for number in place.ravel().tolist()])
+        columns["hole_id"] = np.repeat(names, np.diff(starts, append=len(xy)))
         source.report("note", "There is no id field, so each position is taken as one sounding.")
     sheet = ColumnSheet(columns, units, source)
     return join_within_file(holes_in(sheet, "readings"), source)
 
 
 class ColumnSheet(Sheet):
-    """A sheet whose numbers need no parsing, unless the layer stores them as text."""
+    """A sheet held by column. Its numbers need no parsing, unless they are stored as text."""
 
     def __init__(self, columns: Columns, units: dict[str, str], source: Source) -> None:
-        self._numbers = {name: c for name, c in columns.items() if c.dtype != object}
-        count = len(columns["qc"])
-        cells = [
-            [""] * count
-            if name in self._numbers and name not in TEXT_QUANTITIES
-            else [as_text(value) for value in column.tolist()]
-            for name, column in columns.items()
-        ]
-        rows = list(zip(*cells, strict=True))
+        self._stored = list(columns.values())
         stated = [units.get(name, "") for name in columns]
-        super().__init__(list(columns), stated, rows, range(1, count + 1), source)
+        super().__init__(list(columns), stated, [], range(1, len(columns["qc"]) + 1), source)
 
     def numbers(self, quantity: str) -> Array:
-        if quantity in self._numbers:
-            return self._numbers[quantity].astype(float)
+        self.source.progress.check()
+        if quantity in self.headings:
+            stored = self._stored[self.headings.index(quantity)]
+            if stored.dtype != object:
+                return stored.astype(float, copy=False)
         return super().numbers(quantity)
+
+    def _cells(self, column: int, rows: slice = slice(None)) -> list[str]:
+        stored = self._stored[column][rows]
+        if stored.dtype != object:
+            if self.headings[column] not in TEXT_QUANTITIES:
+                return [""] * len(stored)
+            stored = np.nan_to_num(stored, nan=np.inf)
+        distinct, codes = factorise(stored)
+        texts = text_array(["" if value == np.inf else as_text(value) for value in distinct])
+        return list(texts[codes].tolist())
+
+    def _is_blank(self, column: int) -> bool:
+        # Each quantity has one column only, so none needs to give way to another.
+        return False

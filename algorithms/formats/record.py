@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple
 from charset_normalizer import from_bytes
 
 from ..errors import CptError, some_of
+from ..progress import Progress
 from ..table import Columns
 
 # An error is something refused, a warning something repaired or doubted, a note an assumption.
@@ -104,6 +105,7 @@ class Source:
     data: bytes
     units: Mapping[str, str] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
+    progress: Progress = field(default_factory=Progress)
 
     @property
     def stem(self) -> str:

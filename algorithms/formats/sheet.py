@@ -52,6 +52,9 @@ class Sheet:
     facts: dict[str, tuple[str, str]] = field(default_factory=dict)
     known_decimal: str = ""
 
+    def __len__(self) -> int:
+        return len(self.lines)
+
     def __contains__(self, quantity: str) -> bool:
         return quantity in self._columns
 
@@ -66,8 +69,9 @@ class Sheet:
     def texts(self, quantity: str) -> list[str]:
         """A column's cells, or blanks where there is no such column."""
         if quantity not in self:
-            return [""] * len(self.rows)
-        return list(map(itemgetter(self._columns[quantity][0]), self.rows))
+            return [""] * len(self)
+        self.source.progress.check()
+        return self._cells(self._columns[quantity][0])
 
     def numbers(self, quantity: str) -> Array:
         cells = self.texts(quantity)
@@ -82,15 +86,21 @@ class Sheet:
                 self.source.report_lines("warning", message, [self.lines[row] for row in rows])
         return parsed.values
 
+    def _cells(self, column: int, rows: slice = slice(None)) -> list[str]:
+        return list(map(itemgetter(column), self.rows[rows]))
+
+    def _is_blank(self, column: int) -> bool:
+        return not any(row[column].strip() for row in self.rows)
+
     @cached_property
     def _columns(self) -> dict[str, tuple[int, Heading]]:
         columns = meanings(self.headings)
         # An empty column gives way to a filled one of the same meaning.
         for quantity, (best, _) in columns.items():
-            if not any(row[best].strip() for row in self.rows):
+            if self._is_blank(best):
                 for i, text in enumerate(self.headings):
                     found = understand(text)
-                    if found and found.quantity == quantity and any(r[i] for r in self.rows):
+                    if found and found.quantity == quantity and not self._is_blank(i):
                         columns[quantity] = (i, found)
                         break
         return columns
@@ -100,11 +110,13 @@ class Sheet:
         if self.known_decimal:
             return self.known_decimal
         numeric = [i for name, (i, _) in self._columns.items() if name not in TEXT_QUANTITIES]
-        step = len(self.rows) // 300 + 1
-        sample = [(i, row[c]) for i, row in enumerate(self.rows[::step]) for c in numeric]
+        step = len(self) // 300 + 1
+        sample = [
+            pair for c in numeric for pair in enumerate(self._cells(c, slice(None, None, step)))
+        ]
         mark = decimal_mark(cell for _, cell in sample)
         if mark is None:
-            row, cell = next(pair for pair in sample if "," in pair[1])
+            row, cell = min(pair for pair in sample if "," in pair[1])
             raise FileError(
                 f"The comma in '{cell}' may mark decimals or thousands, and no other value settles "
                 "it. Save the numbers with a decimal point and no thousands separator.",

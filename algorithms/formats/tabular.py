@@ -31,7 +31,7 @@ Facts = dict[str, float | str]
 def holes_in(sheet: Sheet, kind: str = "") -> list[Hole]:
     """A record for each hole in a sheet, holding what that sheet says of it."""
     kind = kind or sheet.kind
-    if not sheet.rows:
+    if not len(sheet):
         raise FileError("The table has headings but no rows.")
     columns = _fact_columns(sheet, kind)
     ids = _ids(sheet)
@@ -103,9 +103,9 @@ def _describe(name: str, rows: Array, columns: Columns, sheet: Sheet) -> Hole:
             )
     for quantity, column in columns.items():
         values = column[rows]
-        stated = values[values != ""] if quantity in TEXT_QUANTITIES else values[~np.isnan(values)]
-        if len(stated):
-            facts[quantity] = stated[0]
+        is_stated = values != "" if quantity in TEXT_QUANTITIES else ~np.isnan(values)
+        if is_stated.any():
+            facts[quantity] = values[is_stated.argmax()]
     return _hole_of(name, facts, sheet.source)
 
 
@@ -151,11 +151,13 @@ def _soundings(sheet: Sheet, ids: Array, columns: Columns) -> list[Hole]:
         sheet.source.report("note", message)
     _use_heights(sheet, raw, units, columns, ids)
     channels = standard_units(raw, units, sheet.source)
+    sheet.source.progress.check()
     pushes = text_array(sheet.texts("push"))
 
     holes = []
     groups = list(_groups(ids, columns))
     for name, rows in groups:
+        sheet.source.progress.check()
         if len(groups) > 1:
             for channel, values in without_misfits(
                 take(channels, rows), units, name, sheet.source
@@ -241,7 +243,7 @@ def _log_layers(sheet: Sheet) -> list[LogLayer | None]:
 
 
 def _samples(sheet: Sheet) -> list[dict[str, Any] | None]:
-    depth = np.full(len(sheet.rows), np.nan)
+    depth = np.full(len(sheet), np.nan)
     for name in ("depth", "top_depth"):
         if name in sheet:
             depth = filled(depth, _metres(sheet, name))

@@ -86,6 +86,7 @@ def to_megapascals(channels: Columns, stated: dict[str, str], source: Source) ->
     for name, is_possible in _CHECKS:
         if name not in channels:
             continue
+        source.progress.check()
         values = channels[name]
         if not np.nan_to_num(values).any():
             severity: Severity = "warning" if name == "qc" else "note"

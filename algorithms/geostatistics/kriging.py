@@ -24,6 +24,7 @@ AUTOMATIC, ALL_POINTS = 0, -1
 # Up to here all points are used at once by default. Past it, patches are much faster.
 GLOBAL_POINTS = 1_000
 MOST_GLOBAL_POINTS = 10_000
+MOST_UNBOUNDED_POINTS = 1_500
 MOST_NEIGHBOURS = 500
 # Half the width of a 90% interval, in standard deviations.
 Z90 = 1.6448536269514722
@@ -77,22 +78,33 @@ class FittedKriging:
 def build_kriging(
     data: Observations, variogram: Variogram, drift: str = "none", neighbours: int = AUTOMATIC
 ) -> Kriging:
+    _require_solvable(data, variogram.model, neighbours)
     if variogram.model in UNBOUNDED_MODELS:
-        if 0 < neighbours < len(data):
-            raise CptError(f"The {variogram.model} model uses all points. Set NEIGHBOURS to 0.")
         return UnboundedKriging(data, variogram, drift)
     if neighbours == AUTOMATIC and len(data) > GLOBAL_POINTS:
         return PatchKriging(data, variogram, drift)
     if 0 < neighbours < len(data):
-        if neighbours > MOST_NEIGHBOURS:
-            raise CptError(f"NEIGHBOURS can be {MOST_NEIGHBOURS} at most. Use 0 for automatic.")
         return NearestKriging(data, variogram, drift, neighbours)
-    if len(data) > MOST_GLOBAL_POINTS:
+    return GlobalKriging(data, variogram, drift)
+
+
+def _require_solvable(data: Observations, model: str, neighbours: int) -> None:
+    is_local = 0 < neighbours < len(data)
+    if model in UNBOUNDED_MODELS:
+        if is_local:
+            raise CptError(f"The {model} model uses all points. Set NEIGHBOURS to 0.")
+        if data.errors.any() or len(data) > MOST_UNBOUNDED_POINTS:
+            raise CptError(
+                f"The {model} model takes no measurement errors, and {MOST_UNBOUNDED_POINTS:,} "
+                "points at most. Choose a model with a sill."
+            )
+    elif is_local and neighbours > MOST_NEIGHBOURS:
+        raise CptError(f"NEIGHBOURS can be {MOST_NEIGHBOURS} at most. Use 0 for automatic.")
+    elif not is_local and neighbours != AUTOMATIC and len(data) > MOST_GLOBAL_POINTS:
         raise CptError(
             f"{len(data):,} points are too many to solve at once (the limit is "
             f"{MOST_GLOBAL_POINTS:,}). Set NEIGHBOURS to 0, which uses them all in patches."
         )
-    return GlobalKriging(data, variogram, drift)
 
 
 def validate(kriging: Kriging, progress: Progress | None = None) -> Validation:
@@ -110,6 +122,7 @@ def fit_kriging(
     best = None
     for i, model in enumerate(options.models):
         part = progress.part(i / len(options.models), (i + 1) / len(options.models))
+        _require_solvable(data, model, options.neighbours)
         fit = fit_unbounded if model in UNBOUNDED_MODELS else fit_variogram
         variogram = fit(data, model, options.drift, options.fixed, part)
         kriging = build_kriging(data, variogram, options.drift, options.neighbours)

@@ -10,7 +10,7 @@ from ..fields import label_of, standard_name
 from ..grid import MapRequest, Raster
 from ..progress import Progress
 from ..stratigraphy.picks import find_named
-from ..table import Array, Sampler, as_text, factorise, run_starts
+from ..table import Array, Sampler, as_text, factorise
 from .kriging import FittedKriging, KrigingOptions, Validation, fit_kriging, warn_if_unstructured
 from .observations import Observations, distinct_positions, require_support
 
@@ -55,9 +55,7 @@ def one_per_position(
         raise CptError("HORIZON is set, but the layer has no horizon or name field.")
 
     valued = rows[np.isfinite(data.values[rows]) & np.isfinite(data.points[rows]).all(axis=1)]
-    starts = run_starts(*data.points[valued].T)
-    first, place = distinct_positions(data.points[valued[starts]])
-    place = np.repeat(place, np.diff(starts, append=len(valued)))
+    first, place = distinct_positions(data.points[valued])
     heights = [
         columns[key]
         for key in ("depth", "top_depth")
@@ -65,8 +63,7 @@ def one_per_position(
     ]
     varies = (
         any(
-            (np.abs(h[valued] - h[valued[starts[first]]][place]) > 1e-6).mean() > 0.2
-            for h in [*heights, z]
+            (np.abs(h[valued] - h[valued[first]][place]) > 1e-6).mean() > 0.2 for h in [*heights, z]
         )
         if len(valued)
         else False

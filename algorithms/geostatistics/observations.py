@@ -9,7 +9,7 @@ import numpy as np
 
 from ..errors import CptError, counted
 from ..progress import Progress
-from ..table import Array, group_means
+from ..table import Array, group_means, run_starts
 
 DRIFTS = ("none", "linear", "quadratic")
 # Points within a millimetre are at one position.
@@ -77,10 +77,13 @@ class Observations:
 
 def distinct_positions(points: Array) -> tuple[Array, Array]:
     """The first row at each position, in order of appearance, and each row's index among them."""
-    rounded = np.round(points, _POSITION_DECIMALS) + 0.0
+    # Readings come in long runs at one position.
+    starts = run_starts(*points.T)
+    rounded = np.round(points[starts], _POSITION_DECIMALS) + 0.0
     _, first, place = np.unique(rounded, axis=0, return_index=True, return_inverse=True)
     order = np.argsort(first)
-    return first[order], np.argsort(order)[place.ravel()]
+    lengths = np.diff(starts, append=len(points))
+    return starts[first[order]], np.repeat(np.argsort(order)[place.ravel()], lengths)
 
 
 class Trend:

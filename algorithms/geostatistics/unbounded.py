@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from ..errors import CptError
 from ..optional import require
 from ..parallel import blocks, map_jobs
 from ..progress import Progress
@@ -15,7 +14,6 @@ from .observations import Observations, Trend
 from .sample_variogram import fit_sills, sample_variogram, usual_cutoff
 from .variogram import Variogram, isotropic
 
-MOST_POINTS = 1_500
 _BLOCK_VALUES = 1_000_000
 
 
@@ -45,11 +43,6 @@ def fit_unbounded(
 
 class UnboundedKriging:
     def __init__(self, data: Observations, variogram: Variogram, drift: str) -> None:
-        if data.errors.any() or len(data) > MOST_POINTS:
-            raise CptError(
-                f"The {variogram.model} model takes no measurement errors, and {MOST_POINTS:,} "
-                "points at most. Choose a model with a sill."
-            )
         self.data, self.variogram = data, variogram
         self._trend = Trend(data, drift)
         self._origin = data.points.mean(axis=0)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,14 +12,12 @@ from ..cross_validation import folds_of, spots
 from ..errors import CancelledError, CptError
 from ..grid import Grid, MapRequest, round_up
 from ..progress import Progress
-from ..table import Array, Columns, group_means, text_array
+from ..table import Array, Columns, Sampler, group_means, text_array
 from .columns import ColumnKriging
 from .composites import MOST_LEVELS, Composites, fit_layered
-from .kriging import KrigingOptions, fit_kriging
-from .observations import Observations, distinct_positions
+from .levels import ground_at, krige_ground
+from .observations import distinct_positions
 from .variogram import Variogram
-
-Surface = Callable[[Array], Array]
 
 _MODELS = ("spherical", "exponential")
 _USUAL_COLUMNS = 6_000
@@ -48,8 +45,8 @@ class VoxelOptions:
     neighbours: int = 0
     has_own_variograms: bool = False
     variogram: Variogram | None = None
-    reference: Surface | None = None
-    dem: Surface | None = None
+    reference: Sampler | None = None
+    dem: Sampler | None = None
 
 
 @dataclass(frozen=True)
@@ -90,14 +87,14 @@ class VoxelModel:
             "code": np.array(classes.codes),
             "name": text_array(classes.names),
             "volume": counts * size,
-            "share": counts / counts.sum(),
+            "share": counts / max(counts.sum(), 1),
             "expected_volume": expected * size,
-            "expected_share": expected / expected.sum(),
+            "expected_share": expected / (expected.sum() or 1.0),
         }
 
 
 def composite(
-    data: VoxelData, step: float, reference: Surface | None = None
+    data: VoxelData, step: float, reference: Sampler | None = None
 ) -> tuple[Composites, Array, Array]:
     """The composites, and the position and ground level of every hole."""
     located = np.isfinite(data.xy[:, 0] + data.elevation)
@@ -121,6 +118,7 @@ def voxel_model(
 ) -> VoxelModel:
     composites, holes, ground_levels = composite(data, options.step, options.reference)
     step = composites.step
+    progress.check()
     if len(composites.xy) < 3:
         raise CptError(
             f"A 3D model needs 3 or more holes with values; there are {len(composites.xy)}."
@@ -135,7 +133,12 @@ def voxel_model(
     area = request.area_around(
         composites.xy, 4 * len(levels) * (variables + 3), progress, _USUAL_COLUMNS
     )
-    ground = _ground(holes, ground_levels, options.dem, progress)
+    kriged_ground = krige_ground(holes, ground_levels, progress.part(0, 0))
+    if not (options.dem or kriged_ground):
+        progress.warn(
+            "The points have no depth and there is no DEM, so the model is not clipped to the "
+            "ground."
+        )
 
     kriging = _fit(composites, options, progress)
     for variogram in kriging.variograms[:1]:
@@ -160,45 +163,21 @@ def voxel_model(
             )
             - composites.lowest
         )
-        is_inside = (source >= 0) & (source < estimates.shape[1]) & ~(centres > ground(xy))
+        ground, _ = ground_at(xy, options.dem, kriged_ground, part.part(1, 1))
+        is_inside = (source >= 0) & (source < estimates.shape[1]) & ~(centres > ground)
         chosen = estimates[:, np.where(is_inside, source, 0).astype(int), np.arange(len(xy))]
         chosen[:, ~is_inside] = np.nan
         return np.asarray(chosen.reshape(-1, len(xy)))
 
     bands = area.evaluate(evaluate, variables * len(levels), np.float32, progress.part(0.15, 1))
     bands = bands.reshape(variables, len(levels), *area.grid.shape)
-    filled = np.flatnonzero(np.isfinite(bands[0]).any(axis=(1, 2)))
-    if not len(filled):
+    if np.isnan(bands[0]).all() and not request.is_tile:
         raise CptError(
             "No voxel lies below the ground and near the data. Check the DEM and the extent."
         )
-    kept = slice(filled[0], filled[-1] + 1)
-    estimates, sd = (bands[:, kept], None) if data.classes else (bands[:1, kept], bands[1, kept])
-    return VoxelModel(
-        data, area.grid, step, (levels[kept] + 1) * step, estimates, sd, kriging, scores
-    )
-
-
-def _ground(holes: Array, levels: Array, dem: Surface | None, progress: Progress) -> Surface:
-    known = Observations.of(holes, levels).cleaned(Progress())
-    kriged = (
-        fit_kriging(known, KrigingOptions(_MODELS), progress.part(0, 0)).kriging
-        if len(known) >= 3
-        else None
-    )
-    if not (dem or kriged):
-        progress.warn(
-            "The points have no depth and there is no DEM, so the model is not clipped to the "
-            "ground."
-        )
-
-    def level(xy: Array) -> Array:
-        result = dem(xy) if dem else np.full(len(xy), np.nan)
-        if kriged:
-            result[np.isnan(result)] = kriged.predict(xy[np.isnan(result)])[0]
-        return result
-
-    return level
+    # The levels follow from the data alone, so that every tile of a model has the same bands.
+    estimates, sd = (bands, None) if data.classes else (bands[:1], bands[1])
+    return VoxelModel(data, area.grid, step, (levels + 1) * step, estimates, sd, kriging, scores)
 
 
 def _fit(composites: Composites, options: VoxelOptions, progress: Progress) -> ColumnKriging:

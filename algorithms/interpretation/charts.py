@@ -7,6 +7,7 @@ import numpy as np
 
 from ..errors import CptError
 from ..palette import SOIL_COLOURS
+from ..parallel import blocks, map_jobs
 from ..progress import Progress
 from ..soundings import Soundings
 from ..table import Array, text_array
@@ -15,6 +16,7 @@ from .interpret import interpreted
 from .normalise import behaviour_index, dilatancy_index, modified_index
 
 IC_LIMITS = (1.31, 2.05, 2.60, 2.95, 3.60)
+_BLOCK = 65_536
 
 
 @dataclass(frozen=True)
@@ -64,8 +66,12 @@ def classify(soundings: Soundings, chart: Chart, progress: Progress | None = Non
     progress = progress or Progress()
     soundings = interpreted(soundings, progress)
     x, y = soundings[chart.x.field], soundings[chart.y.field]
-    with np.errstate(invalid="ignore", divide="ignore"):
-        zones = chart.zone_at(x, y)
+
+    def zones_of(rows: slice) -> Array:
+        with np.errstate(invalid="ignore", divide="ignore"):
+            return chart.zone_at(x[rows], y[rows])
+
+    zones = np.concatenate(map_jobs(zones_of, blocks(len(x), _BLOCK), progress.part(1, 1)))
     known = np.isfinite(zones)
     if not known.any():
         raise CptError(

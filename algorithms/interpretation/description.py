@@ -6,7 +6,7 @@ import numpy as np
 
 from ..palette import soil_of
 from ..soundings import Soundings
-from ..table import Array
+from ..table import Array, percentiles
 
 _PROPERTIES = ("qc", "fs", "rf", "ic", "qtn")
 # Upper limits of qc in MPa. These only tell soils apart by name; they are no design values.
@@ -47,12 +47,6 @@ def summarise_soils(soundings: Soundings, group: Array, count: int) -> list[Soil
     summaries = []
     for number in range(count):
         rows = np.flatnonzero(group == number)
-        quantiles = {}
-        for name in _PROPERTIES:
-            values = soundings[name][rows]
-            values = values[np.isfinite(values)]
-            quantiles[name] = (
-                np.quantile(values, [0.1, 0.5, 0.9]) if len(values) else np.full(3, np.nan)
-            )
+        quantiles = {name: np.array(percentiles(soundings[name][rows])) for name in _PROPERTIES}
         summaries.append(SoilSummary(len(rows), quantiles))
     return summaries

@@ -45,8 +45,10 @@ def interpret(
     loaded = zeroed_above_water(soundings, water, assumed.zero_reference, progress)
     water_load = np.where(loaded, -water * WATER_WEIGHT, 0.0)[soundings.hole]
     qt = 1000 * _corrected_resistance(soundings, assumed.area_ratio, progress)
+    progress.check()
     fs, u2 = 1000 * soundings["fs"], 1000 * soundings["u2"]
     weight = _unit_weights(soundings, qt, 100 * fs / qt, assumed.unit_weight, progress)
+    progress.check()
     total = _overburden(soundings, weight, assumed.unit_weight or DEFAULT_UNIT_WEIGHT) + water_load
     head = np.maximum(soundings["depth"] - np.maximum(water, 0)[soundings.hole], 0)
     u0 = WATER_WEIGHT * head + water_load
@@ -91,10 +93,10 @@ def interpreted(soundings: Soundings, progress: Progress) -> Soundings:
 def _corrected_resistance(soundings: Soundings, default_ratio: float, progress: Progress) -> Array:
     u2, ratio = soundings["u2"], soundings["area_ratio"]
     unstated = ~((ratio > 0) & (ratio <= 1))
-    if count := len(np.unique(soundings.hole[unstated & np.isfinite(u2)])):
+    if count := np.count_nonzero(np.bincount(soundings.hole[unstated & np.isfinite(u2)])):
         progress.note(
             f"A net area ratio of {default_ratio:g} is assumed for "
-            f"{counted(count, 'sounding')} with u2 but no ratio."
+            f"{counted(int(count), 'sounding')} with u2 but no ratio."
         )
     qt = soundings["qc"] + filled(u2, 0.0) * (1 - np.where(unstated, default_ratio, ratio))
     return np.where(soundings.in_soil & (qt > 0), qt, np.nan)

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.special import ndtri, xlogy
 
+from ..parallel import map_jobs
 from ..progress import Progress
 from ..table import Array
 from .tree import LEAF, Tree
@@ -37,10 +39,10 @@ def grow_c45(
     least_leaf: int = 2,
     progress: Progress | None = None,
 ) -> Tree:
-    grower = _Grower(values, labels, class_count, confidence, least_leaf, progress or Progress())
-    root, _ = grower.grow(
-        np.argsort(grower.columns, axis=1, kind="stable"), np.ones(len(labels)), 0
-    )
+    progress = progress or Progress()
+    grower = _Grower(values, labels, class_count, confidence, least_leaf, progress)
+    order = map_jobs(partial(np.argsort, kind="stable"), list(grower.columns), progress.part(0, 0))
+    root, _ = grower.grow(np.array(order), np.ones(len(labels)), 0)
     grower.prune(root)
     return _flatten(root)
 

@@ -119,7 +119,9 @@ class ForestClassifier:
 
     @classmethod
     def fit(cls, examples: Examples, settings: Settings, progress: Progress) -> ForestClassifier:
-        grow = require("sklearn.tree", "The forest").ExtraTreeClassifier
+        grow = require(
+            "sklearn.tree", "The forest", "Or set METHOD to lstm or c45."
+        ).ExtraTreeClassifier
         bins, shares, weights = examples.binned()
         known = weights > 0
         features = context_features(examples.soundings, bins)[known]

@@ -17,9 +17,8 @@ from ..pairing import depths_in, nearest_soundings, readings_at
 from ..progress import Progress
 from ..rows import Rows
 from ..soundings import Soundings
-from ..table import Array
+from ..table import Array, percentiles
 from .html import Cell, Report, Swatch
-from .soil import percentiles
 
 _COMPOSITE = 0.25
 _SAMPLE_REACH = 25.0

@@ -13,9 +13,9 @@ from ..stratigraphy.comparison import compare_with_reference
 from ..stratigraphy.maps import GroundMaps
 from ..stratigraphy.picks import ABSENT, FOUND, NOT_REACHED, PREDRILLED, Picks
 from ..stratigraphy.units import Units
-from ..table import Columns
+from ..table import Columns, percentiles
 from .html import Report, Swatch, figure_text
-from .soil import extent_of, percentiles
+from .soil import extent_of
 
 _PICKS_LISTED = 40
 

@@ -9,7 +9,7 @@ from ..figures.soundings import columns_figure, depth_profiles
 from ..interpretation.charts import Chart
 from ..interpretation.correlations import CORRELATIONS
 from ..soundings import Soundings
-from ..table import Array
+from ..table import percentiles
 from .html import Report, Swatch
 
 _SUMMARISED = ("water_depth", "unit_weight", "qt", "rf", "qtn", "fr", "bq", "ic", *CORRELATIONS)
@@ -17,11 +17,6 @@ _SUMMARISED = ("water_depth", "unit_weight", "qt", "rf", "qtn", "fr", "bq", "ic"
 
 def extent_of(soundings: Soundings) -> str:
     return f"{counted(len(soundings), 'sounding')} with {counted(len(soundings.hole), 'reading')}"
-
-
-def percentiles(values: Array) -> list[float]:
-    known = values[np.isfinite(values)]
-    return list(np.quantile(known, [0.1, 0.5, 0.9]).tolist()) if len(known) else [np.nan] * 3
 
 
 def interpretation_report(soundings: Soundings) -> Report:

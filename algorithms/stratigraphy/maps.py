@@ -68,6 +68,16 @@ class GroundMaps:
         }
 
 
+def _band_count(horizons: int, has_questions: bool) -> int:
+    return 1 + horizons * (5 if has_questions else 2)
+
+
+def require_mappable(request: MapRequest, holes: Array, horizons: int) -> None:
+    """Refuse too large a grid now, not after the surfaces have been fitted."""
+    if len(located := holes[np.isfinite(holes).all(axis=1)]):
+        request.grid_around(located, 4 * (_band_count(horizons, False) + horizons))
+
+
 def map_surfaces(
     surfaces: Surfaces,
     request: MapRequest | None = None,
@@ -76,7 +86,7 @@ def map_surfaces(
 ) -> GroundMaps:
     request, progress = request or MapRequest(), progress or Progress()
     names = surfaces.picks.names
-    band_count = 1 + len(names) * (5 if questions else 2)
+    band_count = _band_count(len(names), bool(questions))
     area = request.area_around(surfaces.picks.xy, 4 * (band_count + len(names)), progress)
 
     def evaluate(points: Array, part: Progress) -> list[Array]:

@@ -42,8 +42,8 @@ def search_units(profiles: Profiles, unit_count: int, progress: Progress) -> Seg
     least = unit_count or 2
 
     def best_of(candidates: list[Array], passes: int, part: Progress) -> Segmentation:
-        tried = map_jobs(lambda edges: settle(profiles, edges, passes), candidates, part)
-        return settle(profiles, max(tried, key=merit).edges, 6)
+        tried = map_jobs(lambda edges: settle(profiles, edges, passes, part), candidates, part)
+        return settle(profiles, max(tried, key=merit).edges, 6, part)
 
     def merit(segmentation: Segmentation) -> float:
         return segmentation.score - _tolls(profiles, segmentation.edges)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..progress import Progress
 from ..table import Array
 from .expectations import expected_depths
 from .profiles import BIN, Profiles
@@ -55,11 +56,16 @@ def thicknesses(profiles: Profiles, edges: Array) -> Array:
 
 
 def settle(
-    profiles: Profiles, edges: Array, passes: int, guidance: Guidance | None = None
+    profiles: Profiles,
+    edges: Array,
+    passes: int,
+    progress: Progress,
+    guidance: Guidance | None = None,
 ) -> Segmentation:
     """Refit the soils and horizons to the cuts, and cut again, until little changes."""
     result = Segmentation(edges, -np.inf)
     for _ in range(passes):
+        progress.check()
         previous = result.edges
         result = Lattice(profiles, previous, guidance).best_path()
         if np.count_nonzero(result.edges != previous) <= 0.004 * previous.size:

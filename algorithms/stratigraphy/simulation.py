@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy.linalg import cholesky
 from scipy.special import ndtri
-from scipy.stats import qmc
 
 from ..geostatistics.kriging import MOST_GLOBAL_POINTS, Kriging
 from ..geostatistics.solver import GlobalKriging
@@ -37,6 +36,9 @@ def chances(
     surfaces: Surfaces, column: Column, thickness: float, level: float, progress: Progress
 ) -> Array:
     """(question, unit, point): is the unit present, thicker than so, and partly above the level?"""
+    # scipy.stats is slow to load, and most runs ask no such question.
+    from scipy.stats import qmc
+
     estimates = [column.ground, *column.offsets]
     uniform = qmc.Sobol(len(estimates), seed=_SEED).random(_POINT_DRAWS)
     normal = ndtri(uniform).astype(np.float32).T[:, :, None]

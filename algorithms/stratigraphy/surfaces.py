@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,29 +10,23 @@ from scipy.special import ndtr
 
 from ..errors import CptError, counted, some_of
 from ..geostatistics.bounds import krige_with_bounds
-from ..geostatistics.fitting import Constraints
 from ..geostatistics.kriging import (
     Kriging,
-    KrigingOptions,
     Validation,
     build_kriging,
-    fit_kriging,
-    validate,
 )
-from ..geostatistics.observations import Observations, distinct_positions, supports
-from ..geostatistics.variogram import MODELS, Variogram
+from ..geostatistics.levels import (
+    ASSUMED_RELIEF,
+    LEVELS_TO_FIT,
+    LevelModels,
+    ground_at,
+    krige_ground,
+)
+from ..geostatistics.observations import Observations, distinct_positions
+from ..geostatistics.variogram import MODELS
 from ..progress import Progress
-from ..table import Array, filled
+from ..table import Array, Sampler, filled
 from .picks import ABSENT, FOUND, NOT_REACHED, PREDRILLED, Picks, require_order
-
-Dem = Callable[[Array], Array]
-
-# The ground has quays and banks, at which a smooth model would overshoot.
-_ROUGH_MODELS = ("spherical", "exponential")
-_PICKS_TO_FIT = 6
-_PICKS_FOR_DIP = 12
-# With too few picks to measure it, a horizon is taken to vary by this much at least, in metres.
-_ASSUMED_RELIEF = 1.5
 
 
 @dataclass(frozen=True)
@@ -107,12 +100,12 @@ class Surfaces:
 
     picks: Picks
     ground: Kriging | None
-    dem: Dem | None
+    dem: Sampler | None
     horizons: list[Horizon]
 
     def at(self, points: Array, progress: Progress | None = None) -> Column:
         progress, count = progress or Progress(), len(self.horizons) + 1
-        ground = self.ground_at(points, progress.part(0, 1 / count))
+        ground = Estimate(*ground_at(points, self.dem, self.ground, progress.part(0, 1 / count)))
         column = Column(ground, [], [])
         for i, horizon in enumerate(self.horizons, 1):
             part = progress.part(i / count, (i + 1) / count)
@@ -122,18 +115,9 @@ class Surfaces:
             column.levels.append(_stack(offset, horizon.basis, ground, above))
         return column
 
-    def ground_at(self, points: Array, progress: Progress) -> Estimate:
-        mean = self.dem(points) if self.dem else np.full(len(points), np.nan)
-        variance, missing = np.zeros(len(points)), np.isnan(mean)
-        if self.ground and missing.any():
-            mean[missing], variance[missing] = self.ground.predict(
-                points[missing], progress=progress
-            )
-        return Estimate(mean, variance)
-
 
 def fit_surfaces(
-    picks: Picks, dem: Dem | None = None, progress: Progress | None = None
+    picks: Picks, dem: Sampler | None = None, progress: Progress | None = None
 ) -> Surfaces:
     progress = progress or Progress()
     located = np.isfinite(picks.xy).all(axis=1)
@@ -146,12 +130,11 @@ def fit_surfaces(
             "'Find units' (cpt:findunits) gives the layers in each one."
         )
     require_order(picks, picks.status == FOUND)
-    spacing = float(np.median(cKDTree(places).query(places, [2])[0]))
-    fixed = Constraints(nugget_range=spacing)
-
-    ground_kriging, ground_left_out = _fit_ground(picks, fixed, progress.part(0, 0))
-    surfaces = Surfaces(picks, ground_kriging, dem, [])
-    ground = surfaces.ground_at(picks.xy, progress.part(0, 0))
+    models, no_advance = LevelModels(picks.xy), progress.part(0, 0)
+    kriged = krige_ground(picks.xy, picks.ground, no_advance)
+    surfaces = Surfaces(picks, kriged, dem, [])
+    ground = Estimate(*ground_at(picks.xy, dem, kriged, no_advance))
+    ground_left_out = _left_out(kriged, picks.xy, progress) if kriged else ground
     if dem:
         on_dem = np.isfinite(dem(picks.xy))
         _compare_with_dem(picks, ground.mean, on_dem, progress)
@@ -159,8 +142,10 @@ def fit_surfaces(
     known, left_out = _Overburden(ground, ground), _Overburden(ground_left_out, ground_left_out)
     for row in range(len(picks.names)):
         part = progress.part(row / len(picks.names), (row + 1) / len(picks.names))
-        horizon, offset_left_out = _fit_horizon(picks, row, known, left_out, fixed, part)
-        known = known.stacked(Estimate(*horizon.kriging.predict(picks.xy)), horizon.basis)
+        horizon, offset_left_out = _fit_horizon(picks, row, known, left_out, models, part)
+        known = known.stacked(
+            Estimate(*horizon.kriging.predict(picks.xy, progress=no_advance)), horizon.basis
+        )
         left_out = left_out.stacked(offset_left_out, horizon.basis)
         scored = np.isfinite(picks.elevation[row])
         validation = Validation(
@@ -204,47 +189,15 @@ def _compare_with_dem(picks: Picks, levels: Array, on_dem: Array, progress: Prog
         )
 
 
-def _fit_ground(
-    picks: Picks, fixed: Constraints, progress: Progress
-) -> tuple[Kriging | None, Estimate]:
-    known = np.isfinite(picks.ground)
-    if not known.any():
-        return None, Estimate(picks.ground, np.zeros(len(known)))
-    data = Observations.of(picks.xy[known], picks.ground[known]).cleaned(Progress())
-    kriging = build_kriging(data, *_fit_model(data, _ROUGH_MODELS, fixed, picks.xy, progress))
-    return kriging, _left_out(kriging, picks.xy, progress)
-
-
 def _left_out(kriging: Kriging, points: Array, progress: Progress) -> Estimate:
     """What the other places predict at each point."""
     distance, nearest = cKDTree(kriging.data.points).query(points)
     is_datum = distance < 2e-3
     mean, variance = (values[nearest] for values in kriging.leave_one_out(progress.part(0, 0)))
-    mean[~is_datum], variance[~is_datum] = kriging.predict(points[~is_datum])
+    mean[~is_datum], variance[~is_datum] = kriging.predict(
+        points[~is_datum], progress=progress.part(0, 0)
+    )
     return Estimate(mean, variance)
-
-
-def _assumed_model(data: Observations, fixed: Constraints, site: Array) -> Variogram:
-    sill = max(float(data.values.var()), _ASSUMED_RELIEF**2 if len(data) < _PICKS_TO_FIT else 1e-6)
-    reach = float(np.linalg.norm(np.ptp(site, axis=0)))
-    return Variogram("exponential", 0.1 * sill, 1.2 * sill, reach, nugget_range=fixed.nugget_range)
-
-
-def _fit_model(
-    data: Observations, models: tuple[str, ...], fixed: Constraints, site: Array, progress: Progress
-) -> tuple[Variogram, str]:
-    assumed = _assumed_model(data, fixed, site)
-    if len(data) < _PICKS_TO_FIT:
-        return assumed, "none"
-    drift = "none"
-    # A dip is carried far beyond the picks, so they must spread in both directions and demand it.
-    if len(data) >= _PICKS_FOR_DIP and supports(data, "linear", tolerance=0.05):
-        level, dipping = (
-            validate(build_kriging(data, assumed, d)).rmse for d in ("none", "linear")
-        )
-        drift = "linear" if dipping < 0.98 * level else "none"
-    fitted = fit_kriging(data, KrigingOptions(models, drift, fixed=fixed), progress)
-    return fitted.kriging.variogram, drift
 
 
 def _fit_horizon(
@@ -252,7 +205,7 @@ def _fit_horizon(
     row: int,
     known: _Overburden,
     left_out: _Overburden,
-    fixed: Constraints,
+    models: LevelModels,
     progress: Progress,
 ) -> tuple[Horizon, Estimate]:
     level, side = _evidence(picks, row, known.above.mean)
@@ -261,10 +214,10 @@ def _fit_horizon(
     found &= used
     if not used.any():
         raise CptError(f"'{name}' has no pick with an elevation or a bound.")
-    if found.sum() < _PICKS_TO_FIT:
+    if found.sum() < LEVELS_TO_FIT:
         progress.warn(
             f"'{name}' was found in only {counted(int(found.sum()), 'hole')}, too few to fit a "
-            f"variogram. Its uncertainty assumes a relief of {_ASSUMED_RELIEF:g} m or more."
+            f"variogram. Its uncertainty assumes a relief of {ASSUMED_RELIEF:g} m or more."
         )
     errors = np.where(found, filled(picks.sd[row], 0.0) ** 2, 0.0)
 
@@ -275,18 +228,16 @@ def _fit_horizon(
     def misfit(basis: Basis) -> float:
         """Leaving a hole out also takes it from the surface that this one is measured from."""
         data = offsets(basis, found).cleaned(Progress())
-        own = _left_out(
-            build_kriging(data, _assumed_model(data, fixed, picks.xy)), picks.xy, progress
-        )
+        own = _left_out(build_kriging(data, models.assumed(data)), picks.xy, progress)
         predicted = own.mean + left_out.base(basis)
         return float(np.mean((predicted - level)[found] ** 2))
 
     bases = [basis for basis in _BASES if np.isfinite(known.base(basis)).all()]
     basis = (
-        min(bases, key=misfit) if found.sum() >= _PICKS_TO_FIT else bases[0 if found.any() else -1]
+        min(bases, key=misfit) if found.sum() >= LEVELS_TO_FIT else bases[0 if found.any() else -1]
     )
     fitting = offsets(basis, found if found.any() else used).cleaned(Progress())
-    variogram, drift = _fit_model(fitting, MODELS, fixed, picks.xy, progress.part(0, 0.8))
+    variogram, drift = models.fitted(fitting, MODELS, progress.part(0, 0.8))
 
     # A bound adds nothing at a place that has a pick or another bound.
     candidates = np.append(np.flatnonzero(found), np.flatnonzero(used & ~found))

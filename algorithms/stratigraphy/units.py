@@ -25,6 +25,8 @@ from .search import MOST_UNITS, search_sample, search_units
 from .segmentation import Lattice, settle, thicknesses
 from .starts import extend_edges
 
+# Every sounding takes the memory of the deepest.
+MOST_METRES = 2_000_000
 _PASSES = 12
 _DEEPEST = 300.0
 _LEAST_BINS = 10
@@ -86,8 +88,16 @@ def find_units(
     progress = progress or Progress()
     if unit_count == 1 or not 0 <= unit_count <= MOST_UNITS:
         raise CptError(f"UNIT_COUNT must be 0 (automatic), or from 2 to {MOST_UNITS}.")
-    soundings = interpreted(usable_soundings(soundings, progress), progress.part(0, 0))
+    soundings = usable_soundings(soundings, progress)
+    deepest = float(soil_range(soundings)[1].max())
+    if len(soundings) * deepest > MOST_METRES:
+        raise CptError(
+            f"{len(soundings):,} soundings down to {deepest:.0f} m pass the limit of "
+            f"{MOST_METRES:,} m in all. Select a part, or leave out the deepest."
+        )
+    soundings = interpreted(soundings, progress.part(0, 0))
     profiles = Profiles.of(soundings)
+    progress.check()
     if len(np.unique(profiles.index)) < max(_LEAST_BINS, 2 * unit_count):
         raise CptError(
             f"The soundings are too short to divide: they need {_LEAST_BINS * BIN:g} m at least, "
@@ -107,11 +117,12 @@ def find_units(
                 profiles, edges, expected, [horizon_name(n) for n in names[:-1]], earlier
             )
             guidance = guidance_from(profiles, soundings.ids, matched, earlier)
-            edges = settle(profiles, matched.edges, _PASSES, guidance).edges
+            edges = settle(profiles, matched.edges, _PASSES, progress, guidance).edges
             lasting = [earlier.names[row] if row >= 0 else "" for row in matched.rows]
         progress.update(0.9)
         picks = make_picks(soundings, profiles, Lattice(profiles, edges, guidance), edges, lasting)
 
+    progress.update(0.95)
     summaries = summarise_soils(soundings, _reading_units(soundings, edges), len(edges) + 1)
     names, horizons = lasting_names(summaries, lasting, unit_names, progress)
     picks = replace(picks, names=horizons)
@@ -160,7 +171,7 @@ def _automatic_edges(profiles: Profiles, unit_count: int, progress: Progress) ->
     sample = search_sample(profiles)
     searched = profiles.select(sample)
     edges = search_units(searched, unit_count, progress).edges
-    edges = settle(profiles, extend_edges(searched, edges, profiles), _PASSES).edges
+    edges = settle(profiles, extend_edges(searched, edges, profiles), _PASSES, progress).edges
     is_present = (thicknesses(profiles, edges) > 0).any(axis=1)
     if not is_present.all() and is_present.sum() > 1:
         progress.warn(f"The readings support only {is_present.sum()} units.")

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.optimize import nnls
 
 from ..cross_validation import folds_of
-from ..parallel import blocks
+from ..parallel import blocks, map_jobs
 from ..progress import Progress
 from ..table import Array
 from .neighbours import Neighbours
@@ -30,15 +30,18 @@ class Doubt:
     remoteness: Array
 
     @classmethod
-    def at(cls, site: SiteProfiles, places: Places) -> Doubt:
-        spread, distance = [], []
-        for rows in blocks(len(places), PLACES_AT_ONCE):
+    def at(cls, site: SiteProfiles, places: Places, progress: Progress) -> Doubt:
+        whole_spread = np.nanstd(site.by_level[0])
+
+        def around(rows: slice) -> Array:
             near = Neighbours(site, places.take(rows))
             # One hole has no spread, so the whole site's stands in.
-            reaching = np.isfinite(site.by_level[0]).sum(axis=0)
-            spread.append(np.where(reaching >= 2, near.spread(0), np.nanstd(site.by_level[0])))
-            distance.append(near.distance_by_level())
-        return cls(np.concatenate(spread), np.log1p(np.concatenate(distance) / site.spacing))
+            spread = np.where(site.reaching[0] >= 2, near.spread(0), whole_spread)
+            return np.array([spread, near.distance_by_level()])
+
+        parts = map_jobs(around, blocks(len(places), PLACES_AT_ONCE), progress)
+        spread, distance = np.concatenate(parts, axis=1)
+        return cls(spread, np.log1p(distance / site.spacing))
 
 
 @dataclass(frozen=True)
@@ -144,9 +147,9 @@ def hold_out(
             predicted[method][:, own] = predict_logs(
                 fit_predictor(train, method, network, seed, fitting), places, part.part(1, 1)
             )
-        found = Doubt.at(train, places)
+        found = Doubt.at(train, places, part.part(1, 1))
         doubt.spread[own], doubt.remoteness[own] = found.spread, found.remoteness
         distance[own] = train.tree.query(places.xy)[0]
-        is_reached = np.isfinite(train.by_level).sum(axis=1) >= min(2, len(train))
+        is_reached = train.reaching >= min(2, len(train))
         measured[:, own] = np.where(is_reached[:, None], measured[:, own], np.nan)
     return HeldOut(folds, measured, predicted, doubt, distance)

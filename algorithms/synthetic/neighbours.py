@@ -41,7 +41,7 @@ class Neighbours:
 
     def kriging_weights(self, variogram: Variogram) -> Array:
         """Made positive, so that they can be shared out among the holes that reach a level."""
-        nearest = np.argsort(self.distance, axis=1)[:, :_KRIGED_HOLES]
+        nearest = self._ranked[:, :_KRIGED_HOLES]
         offsets = (self.site.places.xy[nearest] - self.places.xy[:, None]) / variogram.range
         errors = np.take_along_axis(self._is_hidden, nearest, axis=1) * _FAR + 1e-6
         solved, _ = solve_neighbourhoods(variogram, offsets, errors, np.ones((*nearest.shape, 1)))
@@ -51,36 +51,40 @@ class Neighbours:
         return np.asarray(weights)
 
     def at_level(self, weights: Array, variable: int, power: int = 1) -> Array:
-        return _average(weights, self.site.by_level[variable] ** power)
+        return _average(weights, *self.site.level_terms[variable, : power + 1 : power])
 
     def at_depth(self, weights: Array, variable: int) -> Array:
-        profile = _average(weights, self.site.by_depth[variable])
+        profile = _average(weights, *self.site.depth_terms[variable, :2])
         return np.take_along_axis(
             profile, np.clip(self.depth / BIN, 0, profile.shape[1] - 1).astype(int), axis=1
         )
 
     def distance_by_level(self) -> Array:
         """To the nearest hole that reaches each level. Where none does, to the farthest."""
-        reaches = np.where(np.isfinite(self.site.by_level[0]), 1.0, np.nan)
-        found = self._from_nearest(reaches, self._is_reached[0], np.sort(self.distance, axis=1))
-        return filled(found, self.distance.max(axis=1, keepdims=True))
+        hole = self._nearest_holes(0)
+        found = np.take_along_axis(self.distance, hole, axis=1)
+        return np.where(hole >= 0, found, self.distance.max(axis=1, keepdims=True))
 
     def nearest_values(self, variable: int) -> Array:
         """From the nearest hole that reaches each level."""
-        return self._from_nearest(
-            self.site.by_level[variable], self._is_reached[variable], np.ones_like(self.distance)
-        )
+        hole = self._nearest_holes(variable)
+        found = np.take_along_axis(self.site.by_level[variable], hole, axis=0)
+        return np.where(hole >= 0, found, np.nan)
 
-    def _from_nearest(self, values: Array, is_reached: Array, factors: Array) -> Array:
-        """`factors` (place, rank) multiply the values of each place's holes, nearest first."""
-        result = np.full(self.depth.shape, np.nan)
-        factors = np.where(np.sort(self._is_hidden, axis=1), np.nan, factors)
-        for holes, factor in zip(np.argsort(self.distance, axis=1).T, factors.T, strict=True):
-            rows = np.flatnonzero(np.isnan(result[:, is_reached]).any(axis=1))
-            if not len(rows):
-                break
-            result[rows] = filled(result[rows], values[holes[rows]] * factor[rows, None])
-        return result
+    def _nearest_holes(self, variable: int) -> Array:
+        """The nearest hole that reaches each level, or -1. Most are found among the first few."""
+        reaches = self.site.level_terms[variable, 0]
+        found, start = np.full(self.depth.shape, -1), 0
+        while start < len(self.site):
+            levels = np.flatnonzero((found < 0).any(axis=0) & (self.site.reaching[variable] > 0))
+            holes = self._ranked[:, start : 2 * start + 8]
+            has = (reaches[:, levels] > 0)[holes]
+            has &= ~np.take_along_axis(self._is_hidden, holes, axis=1)[:, :, None]
+            first = np.take_along_axis(holes, has.argmax(axis=1), axis=1)
+            is_new = (found[:, levels] < 0) & has.any(axis=1)
+            found[:, levels] = np.where(is_new, first, found[:, levels])
+            start += holes.shape[1]
+        return found
 
     def completed(self, values: Array, variable: int) -> Array:
         """Beyond the holes' reach, the last level that they do reach carries on."""
@@ -124,25 +128,33 @@ class Neighbours:
             self.spread(variable),
         ]
         features.append(np.nan_to_num(self.at_level(weights[2], 1 - variable), nan=-4.0))
-        features.append(np.log(weights[2] @ np.isfinite(site.by_level[variable]) + 1e-6))
+        features.append(np.log(weights[2] @ site.level_terms[variable, 0] + 1e-6))
         own, theirs = (
             np.column_stack([p.ground, p.covariates]) for p in (self.places, site.places)
         )
         features += list(
-            np.hstack([own, np.nan_to_num(own - _average(weights[2], theirs))]).T[:, :, None]
+            np.hstack(
+                [
+                    own,
+                    np.nan_to_num(
+                        own - _average(weights[2], np.isfinite(theirs), np.nan_to_num(theirs))
+                    ),
+                ]
+            ).T[:, :, None]
         )
         return np.stack(np.broadcast_arrays(*features, site.levels, self.depth), axis=2).astype(
             np.float32
         )
 
     @cached_property
-    def _is_reached(self) -> Array:
-        return np.asarray(np.isfinite(self.site.by_level).any(axis=1))
+    def _ranked(self) -> Array:
+        """Each place's holes, nearest first."""
+        return np.argsort(self.distance, axis=1)
 
 
-def _average(weights: Array, values: Array) -> Array:
-    total = weights @ np.isfinite(values)
-    return np.asarray(weights @ np.nan_to_num(values) / np.where(total > 0, total, np.nan))
+def _average(weights: Array, is_known: Array, values: Array) -> Array:
+    total = weights @ is_known
+    return np.asarray(weights @ values / np.where(total > 0, total, np.nan))
 
 
 def _smoothed(values: Array, width: float) -> Array:

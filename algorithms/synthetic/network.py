@@ -100,31 +100,35 @@ def without_refusal(depth: Array, log_qc: Array) -> int:
     return int(is_spike.argmax()) if is_spike[-1] else len(depth)
 
 
-def prepared(
-    soundings: Soundings, smoothing: float, progress: Progress
+def prepared(sounding: Soundings, smoothing: float) -> tuple[Array, Array]:
+    """One sounding's trimmed and smoothed values (row, variable), and their depths."""
+    values, depth = log_values(sounding)[:, sounding.in_soil], sounding["depth"][sounding.in_soil]
+    kept = without_refusal(depth, values[0])
+    steps, index, counts = np.unique(
+        np.round(depth[:kept] / _SAMPLING), return_inverse=True, return_counts=True
+    )
+    depth = steps * _SAMPLING
+    means = np.array([group_means(index, variable[:kept], len(steps)) for variable in values])
+    for mean, known in zip(means, np.isfinite(means), strict=True):
+        if known.sum() >= 5 and smoothing < 1:
+            roughness = (1 - smoothing) / smoothing
+            spline = make_smoothing_spline(depth[known], mean[known], counts[known], roughness)
+            mean[known] = spline(depth[known])
+    return means.T, depth
+
+
+def _prepared_site(
+    site: SiteProfiles, smoothing: float, progress: Progress
 ) -> tuple[Array, Array, Array]:
-    """Trimmed and smoothed values (row, variable), with each row's hole and depth."""
-    values, parts = log_values(soundings), []
-    for hole in range(len(soundings)):
+    """The values of all soundings, with each row's hole and depth."""
+    keys = [(name, smoothing) for name in site.soundings.ids]
+    for hole, key in enumerate(keys):
         progress.check()
-        rows = np.flatnonzero(soundings.in_soil[soundings.rows_of(hole)]) + soundings.offsets[hole]
-        rows = rows[: without_refusal(soundings["depth"][rows], values[0, rows])]
-        steps, index, counts = np.unique(
-            np.round(soundings["depth"][rows] / _SAMPLING), return_inverse=True, return_counts=True
-        )
-        depth, means = (
-            steps * _SAMPLING,
-            np.array([group_means(index, v[rows], len(steps)) for v in values]),
-        )
-        for mean, known in zip(means, np.isfinite(means), strict=True):
-            if known.sum() >= 5 and smoothing < 1:
-                spline = make_smoothing_spline(
-                    depth[known], mean[known], counts[known], (1 - smoothing) / smoothing
-                )
-                mean[known] = spline(depth[known])
-        parts.append((means.T, np.full(len(depth), hole), depth))
-    smoothed, holes, depths = map(np.concatenate, zip(*parts, strict=True))
-    return smoothed, holes, depths
+        if key not in site.prepared:
+            site.prepared[key] = prepared(site.soundings.only(hole), smoothing)
+    values, depths = zip(*(site.prepared[key] for key in keys), strict=True)
+    holes = np.repeat(np.arange(len(keys)), [len(depth) for depth in depths])
+    return np.concatenate(values), holes, np.concatenate(depths)
 
 
 class NetworkPredictor:
@@ -134,7 +138,7 @@ class NetworkPredictor:
         self, site: SiteProfiles, settings: NetworkSettings, seed: int, progress: Progress
     ) -> None:
         self._levels, self._uses_ground = site.levels, settings.uses_ground
-        values, hole, depth = prepared(site.soundings, settings.smoothing, progress)
+        values, hole, depth = _prepared_site(site, settings.smoothing, progress)
         inputs = self._inputs(site.places.take(hole), depth)
         self._input_range = inputs.min(axis=0), np.maximum(np.ptp(inputs, axis=0), 1e-6)
         low, high = (extreme.reduce(values) for extreme in (np.fmin, np.fmax))

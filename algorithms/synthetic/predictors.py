@@ -25,6 +25,7 @@ TITLES = {
 PLACES_AT_ONCE = 64
 _TREES = 40
 _MOST_EXAMPLES = 30_000
+_MOST_DESCRIBED = 600
 _RIDGE = 0.03
 
 
@@ -88,14 +89,22 @@ class TreePredictor:
     def _fit(
         self, variable: int, seed: int, progress: Progress
     ) -> tuple[list[Any], Array, Array, Array] | None:
-        grow = require("sklearn.tree", "The default method").ExtraTreeRegressor
+        grow = require(
+            "sklearn.tree", "The default method", "Or set METHOD to kriging."
+        ).ExtraTreeRegressor
         site, rng = self._site, np.random.default_rng(seed)
         known = np.isfinite(site.by_level[variable])
         if len(np.unique(site.spots[known.any(axis=1)])) < 3:
             return None
+        # On a large site, some hundreds of holes give all the examples that the trees can use.
+        described = np.flatnonzero(known.any(axis=1))
+        if len(described) > _MOST_DESCRIBED:
+            described = np.sort(rng.permutation(described)[:_MOST_DESCRIBED])
+            known &= np.isin(np.arange(len(site)), described)[:, None]
         known &= rng.random(known.shape) < _MOST_EXAMPLES / known.sum()
 
-        def describe(holes: slice) -> Array:
+        def describe(block: slice) -> Array:
+            holes = described[block]
             return np.asarray(
                 Neighbours(site, site.places.take(holes), site.spots[holes]).features(variable)[
                     known[holes]
@@ -103,7 +112,7 @@ class TreePredictor:
             )
 
         features = np.concatenate(
-            map_jobs(describe, blocks(len(site), PLACES_AT_ONCE), progress.part(0, 0.3))
+            map_jobs(describe, blocks(len(described), PLACES_AT_ONCE), progress.part(0, 0.3))
         )
         values = site.by_level[variable][known]
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -47,6 +47,8 @@ class SiteProfiles:
     lowest: int
     by_level: Array
     by_depth: Array
+    # Each sounding as the network prepared it. That needs no other, so all folds share it.
+    prepared: dict[tuple[str, float], tuple[Array, Array]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, soundings: Soundings, covariates: Array | None = None) -> SiteProfiles:
@@ -91,11 +93,25 @@ class SiteProfiles:
             self.lowest,
             self.by_level[:, holes],
             self.by_depth[:, holes],
+            self.prepared,
         )
 
     @cached_property
     def levels(self) -> Array:
         return np.asarray((self.lowest + np.arange(self.by_level.shape[2]) + 0.5) * BIN)
+
+    @cached_property
+    def level_terms(self) -> Array:
+        return _terms(self.by_level)
+
+    @cached_property
+    def depth_terms(self) -> Array:
+        return _terms(self.by_depth)
+
+    @cached_property
+    def reaching(self) -> Array:
+        """How many holes have a value: (variable, level)."""
+        return np.asarray(self.level_terms[:, 0].sum(axis=1))
 
     @cached_property
     def spots(self) -> Array:
@@ -124,3 +140,9 @@ class SiteProfiles:
                 for mean, has in zip(means, known.sum(axis=1) > 0, strict=True)
             ]
         )
+
+
+def _terms(values: Array) -> Array:
+    """What weighted means are summed from: (variable, power 0 to 2, hole, bin), 0 where unknown."""
+    known = np.nan_to_num(values)
+    return np.stack([np.isfinite(values), known, known**2], axis=1)

@@ -8,8 +8,7 @@ from scipy.spatial import ConvexHull, QhullError, cKDTree
 
 from ..cross_validation import spots
 from ..errors import CptError, counted, some_of
-from ..geostatistics.kriging import KrigingOptions, fit_kriging
-from ..geostatistics.observations import Observations
+from ..geostatistics.levels import ground_at, krige_ground
 from ..interpretation.charts import CHARTS, classify
 from ..progress import Progress
 from ..soundings import Soundings
@@ -21,6 +20,7 @@ from .predictors import TITLES, Predictor, fit_predictor, predict_logs
 from .profiles import Places, SiteProfiles
 
 MOST_READINGS = 10_000_000
+MOST_SOUNDINGS = 20_000
 MOST_LEVELS = 3_000
 _LEAST_SPOTS = 3
 
@@ -59,6 +59,11 @@ class Synthesis:
 def synthesise(
     measured: Soundings, targets: Targets, options: SynthesisOptions, progress: Progress
 ) -> Synthesis:
+    if len(measured) > MOST_SOUNDINGS:
+        raise CptError(
+            f"There are {len(measured):,} soundings to learn from; the limit is "
+            f"{MOST_SOUNDINGS:,}. Select those around the targets."
+        )
     soundings = _training_soundings(measured, options, progress)
     site = SiteProfiles.of(soundings, _covariates(options.rasters, soundings.xy, soundings.ids))
     if len(site.levels) > MOST_LEVELS:
@@ -83,7 +88,10 @@ def synthesise(
     held_out = hold_out(site, methods, options.network, options.seed, progress.part(0, 0.7))
     _tell_scores(held_out, method, len(np.unique(site.spots)), progress)
     predictor = fit_predictor(site, method, options.network, options.seed, progress.part(0.7, 0.8))
-    logs, doubt = predict_logs(predictor, places, progress.part(0.8, 0.95)), Doubt.at(site, places)
+    logs, doubt = (
+        predict_logs(predictor, places, progress.part(0.8, 0.95)),
+        Doubt.at(site, places, progress.part(0.95, 1)),
+    )
 
     elevation = places.ground[:, None] - depth
 
@@ -165,10 +173,8 @@ def _ground_levels(
 ) -> Array:
     ground = filled(targets.ground, dem(targets.xy)) if dem else targets.ground.copy()
     if (missing := np.isnan(ground)).any():
-        known = Observations.of(site.places.xy, site.places.ground).cleaned(Progress())
-        ground[missing] = fit_kriging(
-            known, KrigingOptions(("spherical", "exponential"))
-        ).kriging.predict(targets.xy[missing])[0]
+        kriged = krige_ground(site.places.xy, site.places.ground, progress.part(0, 0))
+        ground[missing], _ = ground_at(targets.xy[missing], None, kriged, progress.part(0, 0))
         progress.note(
             f"The ground level of {counted(int(missing.sum()), 'target')} is kriged from the "
             "soundings."
@@ -197,7 +203,7 @@ def _outside(
     except QhullError:
         beyond = site.tree.query(places.xy)[0]
     in_plan = beyond > site.spacing
-    reaching = np.interp(elevation, site.levels, np.isfinite(site.by_level[0]).sum(axis=0), 0, 0)
+    reaching = np.interp(elevation, site.levels, site.reaching[0], 0, 0)
     for is_outside, where in (
         (in_plan, "beyond the soundings in plan"),
         ((reaching < 1.5).any(axis=1), "partly at levels that fewer than two soundings reach"),

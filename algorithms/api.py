@@ -1,0 +1,151 @@
+"""The main job for plain Python. Positions are metres, and notes go to the logger "cpt_mapper"."""
+
+import logging
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .errors import CptError, some_of
+from .examplesite.survey import example_site
+from .formats.crs_names import epsg_code
+from .formats.delivery_tables import readings_table
+from .formats.duplicates import resolve_duplicates
+from .formats.files import read_files
+from .formats.joining import join_records
+from .formats.units import LENGTH_UNITS, PRESSURE_UNITS
+from .geostatistics.kriging import KrigingOptions
+from .geostatistics.mapping import krige_map
+from .geostatistics.observations import DRIFTS, Observations
+from .grid import MapRequest, Raster, looks_like_degrees
+from .interpretation import charts
+from .interpretation import interpret as interpretation
+from .interpretation.correlations import CORRELATIONS
+from .progress import Progress
+from .soundings import Soundings
+from .stratigraphy.maps import map_surfaces
+from .stratigraphy.surfaces import fit_surfaces
+from .stratigraphy.units import find_units
+from .table import Array, Columns
+
+_logger = logging.getLogger("cpt_mapper")
+_UNITS = {"depth": LENGTH_UNITS} | dict.fromkeys(("qc", "fs", "u2"), PRESSURE_UNITS)
+
+
+@dataclass(frozen=True)
+class GroundModel:
+    """`picks` has the fields of the picks layer, with x and y. Rasters have a band per horizon."""
+
+    units: list[str]
+    picks: Columns
+    elevation: Raster
+    sd: Raster
+    thickness: Raster
+
+
+def read_soundings(
+    *paths: str | PathLike[str], units: Mapping[str, str] | None = None
+) -> Soundings:
+    """The CPTs in files and folders. `units`, such as {"qc": "kPa"}, is for files that state none.
+
+    A file that cannot be read is logged as a warning, and does not stop the others.
+    """
+    for quantity, unit in (units or {}).items():
+        _require_among(quantity, _UNITS)
+        _require_among(unit, _UNITS[quantity])
+    delivery = read_files([Path(path) for path in paths], units)
+    systems = {epsg_code(h.crs) or h.crs for h in delivery.holes if h.is_located and h.crs}
+    if len(systems) > 1:
+        raise CptError(
+            f"The files use several CRSs ({some_of(sorted(map(str, systems)))}). Read each apart, "
+            "or import them in QGIS, which reprojects."
+        )
+    # Copies and retests are told by their distance.
+    _require_metres(np.array([(hole.x, hole.y) for hole in delivery.holes]).reshape(-1, 2))
+    holes = resolve_duplicates(join_records(delivery.holes, delivery.problems), delivery.problems)
+    for problem in delivery.problems:
+        level = logging.INFO if problem.severity == "note" else logging.WARNING
+        _logger.log(level, "%s: %s", problem.source, problem.message)
+    if not any(hole.readings for hole in holes):
+        raise CptError(f"No CPT could be read from {some_of(paths)}.")
+    return Soundings.from_readings(*readings_table(holes))
+
+
+def example_soundings(count: int = 60, seed: int = 1) -> Soundings:
+    """Those of the example site."""
+    return example_site(count, seed).soundings()
+
+
+def interpret(
+    soundings: Soundings, water_depth: float | None = None, correlations: Sequence[str] = ()
+) -> Soundings:
+    """With stresses, normalised parameters and the named correlations as further columns."""
+    for name in correlations:
+        _require_among(name, CORRELATIONS)
+    water = None if water_depth is None else np.full(len(soundings), float(water_depth))
+    assumed = interpretation.Assumptions(water, correlations=tuple(correlations))
+    return interpretation.interpret(soundings, assumed, _logged())
+
+
+def classify(soundings: Soundings, chart: str = "ic") -> Soundings:
+    """With the columns sbt, sbt_name and off_chart."""
+    _require_among(chart, charts.CHARTS)
+    return charts.classify(soundings, charts.CHARTS[chart], _logged())
+
+
+def ground_model(soundings: Soundings, unit_count: int = 0, cell_size: float = 0.0) -> GroundModel:
+    """A count or a size of 0 is automatic."""
+    request, progress = _map_request(soundings.xy, cell_size), _logged()
+    units = find_units(soundings, unit_count, progress=progress)
+    maps = map_surfaces(fit_surfaces(units.picks, None, progress), request, None, progress)
+    columns, xy = units.picks.table()
+    picks = columns | {"x": xy[:, 0], "y": xy[:, 1]}
+    return GroundModel(units.names, picks, maps.levels, maps.sd, maps.thickness())
+
+
+def krige(
+    xy: ArrayLike, values: ArrayLike, drift: str = "none", cell_size: float = 0.0
+) -> tuple[Raster, Raster]:
+    """The estimate and its standard deviation, with a fitted variogram."""
+    _require_among(drift, DRIFTS)
+    data = Observations.of(np.asarray(xy), np.asarray(values))
+    if data.points.shape != (*data.values.shape, 2):
+        raise CptError("xy needs a row of x and y for each value.")
+    request = _map_request(data.points, cell_size)
+    result = krige_map(data, "value", KrigingOptions(drift=drift), request, _logged())
+    return result.mean, result.sd
+
+
+class _ToLogger:
+    def show_progress(self, fraction: float) -> None:
+        pass
+
+    def show_note(self, text: str, is_warning: bool) -> None:
+        _logger.log(logging.WARNING if is_warning else logging.INFO, "%s", text)
+
+    def is_cancelled(self) -> bool:
+        return False
+
+
+def _logged() -> Progress:
+    return Progress(_ToLogger())
+
+
+def _require_among(name: str, choices: Collection[str]) -> None:
+    if name not in choices:
+        raise CptError(f"'{name}' is not one of: {', '.join(choices)}.")
+
+
+def _require_metres(xy: Array) -> None:
+    if looks_like_degrees(xy):
+        raise CptError("The positions look like longitude and latitude. Project them to metres.")
+
+
+def _map_request(xy: Array, cell_size: float) -> MapRequest:
+    _require_metres(xy)
+    if not cell_size >= 0:
+        raise CptError("cell_size must be positive, or 0 for automatic.")
+    return MapRequest(cell_size)

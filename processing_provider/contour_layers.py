@@ -1,21 +1,19 @@
 """The CONTOURS and FILLED_CONTOURS outputs of the raster tools."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from qgis.core import Qgis, QgsGeometry, QgsLineString, QgsMemoryProviderUtils, QgsPolygon
 
 from ..algorithms.contours import band_edges, contour_bands, contour_lines, is_major
-from ..algorithms.errors import CptError
 from ..algorithms.grid import Grid, Raster
 from ..algorithms.progress import Progress
 from ..algorithms.table import Array, Columns, text_array
 from . import styles
 from .frame import Frame
-from .input_layers import InputLayer
 from .job import Job
 from .layer_writer import Features
-from .raster_reader import read_band
 
 
 def write_contours(job: Job, raster: Raster, frame: Frame) -> None:
@@ -64,11 +62,9 @@ def write_contours(job: Job, raster: Raster, frame: Frame) -> None:
         )
 
 
-def contour_layer(raster: InputLayer, band: int, progress: Progress) -> Any:
+def contour_layer(values: Array, transform: Sequence[float], crs: Any, progress: Progress) -> Any:
     """A temporary layer of the contours of any raster's band."""
-    values, (west, step_x, _, north, _, step_y) = read_band(raster, band)
-    if np.isnan(values).all():
-        raise CptError(f"Band {band} of '{raster.name}' has no values.")
+    west, step_x, _, north, _, step_y = transform
     edges = band_edges(values, 0)
     lines = list(contour_lines(Grid(1.0, 0, 0, values.shape[1], values.shape[0]), values, edges))
     index = np.array([i for i, _ in lines], dtype=int)
@@ -79,9 +75,9 @@ def contour_layer(raster: InputLayer, band: int, progress: Progress) -> Any:
         for _, xy in lines
     ]
     columns = {"level": edges[index], "major": is_major(edges)[index]}
-    features = Features([(columns, shapes)], len(shapes), Qgis.WkbType.LineString, raster.crs)
+    features = Features([(columns, shapes)], len(shapes), Qgis.WkbType.LineString, crs)
     layer = QgsMemoryProviderUtils.createMemoryLayer(
-        "Contours", features.fields, features.wkb_type, raster.crs
+        "Contours", features.fields, features.wkb_type, crs
     )
     features.add_to(layer.dataProvider(), "the contours", progress)
     return layer

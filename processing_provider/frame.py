@@ -20,6 +20,7 @@ from qgis.core import (
 )
 
 from ..algorithms.errors import CptError
+from ..algorithms.grid import looks_like_degrees
 from ..algorithms.progress import Progress
 from ..algorithms.table import Array, run_starts
 
@@ -103,10 +104,6 @@ class Frame:
             return QgsCoordinateTransform(crs, self.crs, self.context).transformBoundingBox(box)
         except QgsCsException as error:
             raise CptError(f"The extent does not fit {crs.authid()}. Give its CRS.") from error
-
-
-def looks_like_degrees(xy: Array) -> bool:
-    return bool((np.abs(xy) <= [180, 90]).all() and 0 < np.ptp(xy, axis=0).max() < 1)
 
 
 def _distortion(point: Array, crs: Any, metres: float, context: Any) -> float:

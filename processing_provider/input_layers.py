@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from qgis.core import (
+    QgsDataSourceUri,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingFeatureSourceDefinition,
@@ -25,6 +26,8 @@ class InputLayer:
     crs: Any
     is_plain: bool = False
     raster: Any = None
+    # The address of a PostGIS table
+    database: Any = None
     # A raster's styled values, with their labels and colours
     legend: dict[float, tuple[str, str]] = field(default_factory=dict)
 
@@ -81,7 +84,8 @@ def describe_layer(layer: Any, is_whole: bool = True) -> InputLayer:
         and not (parts.get("geometryType") or parts.get("vsiPrefix"))
         and layer.fields().count() == layer.dataProvider().fields().count()
     )
-    return InputLayer(layer.name(), path, table, layer.crs(), is_plain)
+    database = QgsDataSourceUri(layer.source()) if layer.providerType() == "postgres" else None
+    return InputLayer(layer.name(), path, table, layer.crs(), is_plain, database=database)
 
 
 def _legend(renderer: Any) -> dict[float, tuple[str, str]]:

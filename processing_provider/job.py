@@ -264,7 +264,10 @@ class Job:
             if box.isEmpty() or not np.isfinite(corners).all():
                 raise CptError("The extent has no area.")
             extent = tuple((corners * frame.metres).tolist())
-        return MapRequest(self.number("CELL_SIZE"), extent, self.number("MAX_DISTANCE"), mask)
+        cell, is_tile = self.number("CELL_SIZE"), self.is_set("TILE") and self.flag("TILE")
+        if is_tile and not (cell and self.is_set("EXTENT")):
+            raise CptError("A TILE needs an EXTENT, and the CELL_SIZE that all the tiles share.")
+        return MapRequest(cell, extent, self.number("MAX_DISTANCE"), mask, is_tile)
 
     @cached_property
     def provenance(self) -> str:

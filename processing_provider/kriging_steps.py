@@ -80,6 +80,7 @@ def declare_kriging(add: Parameters) -> None:
         -1,
     )
     add.grid()
+    add.tile()
 
 
 def declare_saved_variogram(add: Parameters) -> None:

@@ -9,7 +9,6 @@ from sys import intern
 from typing import Any
 
 import numpy as np
-from osgeo import ogr
 from qgis.core import Qgis, QgsFeatureRequest, QgsField, QgsProcessingFeatureSource
 from qgis.PyQt.QtCore import QMetaType
 
@@ -17,13 +16,13 @@ from ..algorithms.errors import CptError
 from ..algorithms.fields import LABELS, TEXT_FIELDS, standard_name
 from ..algorithms.formats.numbers import decimal_mark, parse_column
 from ..algorithms.progress import Progress
-from ..algorithms.table import Array, Columns, as_text, factorise, text_array
+from ..algorithms.table import Array, Columns, as_text, text_array
+from . import geopackage
 from .input_layers import InputLayer
 
 MOST_FEATURES = 30_000_000
 _BATCH = 256
 _NUMBERS = {float, int, bool}
-_NO_POINT = (np.nan, np.nan, np.nan)
 
 
 @dataclass(frozen=True)
@@ -135,7 +134,7 @@ def _read_features(
         for key, index in indices.items():
             parts[key].append(_column(values[index::width], _is_number(fields[key])))
         progress.update(min((len(points) - 1) * _BATCH / total, 1.0))
-    return {key: np.concatenate(arrays) for key, arrays in parts.items()}, np.concatenate(points)
+    return geopackage.joined(parts, progress), np.concatenate(points)
 
 
 def _column(values: list[Any], is_number: bool) -> Array:
@@ -154,47 +153,10 @@ def _is_null(value: Any) -> bool:
 def _read_geopackage(
     layer: InputLayer, fields: dict[str, QgsField], progress: Progress
 ) -> tuple[Columns, Array] | None:
-    """Twenty times as fast as a loop over features. None where it cannot give the same result."""
+    """None where it cannot give the same result as a loop over the features."""
     is_simple = all(_is_number(f) or f.type() == QMetaType.Type.QString for f in fields.values())
-    if not is_simple or not hasattr(ogr.Layer, "GetArrowStreamAsNumPy"):
+    if not (is_simple and layer.path and geopackage.CAN_READ):
         return None
-    dataset = ogr.Open(str(layer.path))
-    table = dataset and (
-        dataset.GetLayerByName(layer.table) if layer.table else dataset.GetLayer(0)
-    )
-    if table is None or ogr.GT_Flatten(table.GetGeomType()) != ogr.wkbPoint:
-        return None
-    names = {stored.name() for stored in fields.values()}
-    table.SetIgnoredFields([stored.name for stored in table.schema if stored.name not in names])
-    parts: dict[str, list[Array]] = {key: [np.empty(0)] for key in fields}
-    points, total = [np.empty((0, 3))], max(table.GetFeatureCount(), 1)
-    for batch in table.GetArrowStreamAsNumPy():
-        points.append(_points_of_wkb(_objects(batch[table.GetGeometryColumn()])))
-        for key, stored in fields.items():
-            values = batch[stored.name()]
-            if _is_number(stored):
-                parts[key].append(np.ma.filled(values.astype(float), np.nan))
-            else:
-                words, codes = factorise(_objects(values))
-                decoded = [w.decode(errors="replace") if isinstance(w, bytes) else w for w in words]
-                parts[key].append(text_array(decoded)[codes])
-        progress.update(min(sum(map(len, points)) / total, 1.0))
-    return {key: np.concatenate(arrays) for key, arrays in parts.items()}, np.concatenate(points)
-
-
-def _objects(values: Any) -> Array:
-    objects = np.ma.getdata(values).astype(object)
-    objects[np.ma.getmaskarray(values)] = None
-    return np.asarray(objects)
-
-
-def _points_of_wkb(geometries: Array) -> Array:
-    """Little-endian points, padded to one length, are a table of numbers already."""
-    nothing = np.array(_NO_POINT).tobytes()
-    padded = [
-        (wkb + nothing)[:29] if wkb else b"\1\0\0\0\0" + nothing for wkb in geometries.tolist()
-    ]
-    rows = np.frombuffer(
-        b"".join(padded), np.dtype([("order", "u1"), ("type", "u4"), ("xyz", "f8", 3)])
-    )
-    return np.where((rows["order"] == 1)[:, None], rows["xyz"], rows["xyz"].byteswap())
+    kinds = {stored.name(): _is_number(stored) for stored in fields.values()}
+    read = geopackage.read_columns(layer.path, layer.table, kinds, progress)
+    return read and ({key: read[0][stored.name()] for key, stored in fields.items()}, read[1])

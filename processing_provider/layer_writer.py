@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from qgis.core import (
     Qgis,
+    QgsCoordinateReferenceSystem,
     QgsFeature,
     QgsFeatureSink,
     QgsField,
@@ -19,22 +20,33 @@ from qgis.core import (
     QgsGeometry,
     QgsPoint,
     QgsVectorFileWriter,
+    QgsVectorLayer,
 )
 from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QMetaType
 
-from ..algorithms.errors import CptError
+from ..algorithms.errors import write_failure
 from ..algorithms.fields import LABELS, WHOLE_NUMBER_FIELDS
 from ..algorithms.parallel import blocks
 from ..algorithms.progress import Progress
-from ..algorithms.table import Array, Columns, as_text
+from ..algorithms.table import Array, Columns, as_text, text_array
+from . import geopackage
 
-_BATCH = 10_000
+_BATCH, _BULK_BATCH = 10_000, 40_000
 # An index is built in memory, and does little for millions of stacked readings.
 _MOST_INDEXED = 1_000_000
 _FORMULA = re.compile(r"[=@\t\r]|[-+](?![\d.]*$)")
-_WHOLE_TYPES = (QMetaType.Type.Int, QMetaType.Type.LongLong, QMetaType.Type.UInt)
+_POINT_TYPES = (Qgis.WkbType.Point, Qgis.WkbType.PointZ)
+_DTYPES: dict[Any, type] = {
+    QMetaType.Type.Double: np.float64,
+    QMetaType.Type.Int: np.int32,
+    QMetaType.Type.LongLong: np.int64,
+    QMetaType.Type.Bool: np.bool_,
+    QMetaType.Type.QString: object,
+}
 
+# A field's values in its own type, and which of them are not NULL
+Typed = tuple[Array, Array]
 # Points as rows of x and y, other shapes as geometries, or None for a plain table
 Shapes = Array | Sequence[QgsGeometry] | None
 
@@ -53,6 +65,7 @@ class Features:
         remaining = iter(self.batches)
         first = next(remaining)
         self.batches = chain([first], remaining)
+        self._has_coordinates = isinstance(first[1], np.ndarray)
         self.fields = QgsFields()
         for name, column in first[0].items():
             self.fields.append(self._field(name, column))
@@ -69,63 +82,126 @@ class Features:
         by_dtype = {"O": kinds.QString, "b": kinds.Bool, "i": kinds.Int}
         return QgsField(name, by_dtype.get(column.dtype.kind, kinds.Double))
 
-    def add_to(self, sink: Any, where: str, progress: Progress, as_csv: bool = False) -> None:
-        written, feature, fast = 0, QgsFeature(), QgsFeatureSink.Flag.FastInsert
-        for columns, shapes in self.batches:
-            for rows in blocks(len(next(iter(columns.values()))), _BATCH):
-                values = [
-                    _values(column[rows], stored.type(), as_csv)
-                    for column, stored in zip(columns.values(), self.fields, strict=True)
-                ]
-                geometries = self._geometries(columns, shapes, rows)
-                for attributes, geometry in zip(zip(*values, strict=True), geometries, strict=True):
-                    feature.setAttributes(list(attributes))
-                    feature.setGeometry(geometry)
-                    if not sink.addFeature(feature, fast):
-                        raise CptError(f"Could not write to {where}: {sink.lastError()}")
-                written += rows.stop - rows.start
-                progress.update(min(written / max(self.count, 1), 1.0))
-        if not sink.flushBuffer():
-            raise CptError(f"Could not write to {where}: {sink.lastError()}")
+    @property
+    def is_spatial(self) -> bool:
+        return bool(self.wkb_type != Qgis.WkbType.NoGeometry)
 
-    def save(self, path: Path, shown_as: str, context: Any, progress: Progress) -> None:
+    def add_to(self, sink: Any, where: str, progress: Progress, as_csv: bool = False) -> None:
+        feature, fast = QgsFeature(), QgsFeatureSink.Flag.FastInsert
+        for fields, shapes in self._blocks(_BATCH, progress):
+            values = [_python_values(*column, as_csv) for column in fields]
+            geometries = _geometries(shapes, len(values[0]))
+            for attributes, geometry in zip(zip(*values, strict=True), geometries, strict=True):
+                feature.setAttributes(list(attributes))
+                feature.setGeometry(geometry)
+                if not sink.addFeature(feature, fast):
+                    raise write_failure(where, sink.lastError())
+        if not sink.flushBuffer():
+            raise write_failure(where, sink.lastError())
+
+    def save(
+        self, path: Path, shown_as: str, context: Any, progress: Progress, table: str = ""
+    ) -> QgsVectorLayer:
+        """As a file of its own, or as a new `table` in a GeoPackage. Gives the saved layer."""
         options = QgsVectorFileWriter.SaveVectorOptions()
         options.driverName = QgsVectorFileWriter.driverForExtension(path.suffix)
-        options.fileEncoding, options.layerName = "UTF-8", path.stem
-        if options.driverName == "GPKG" and self.count > _MOST_INDEXED:
+        options.fileEncoding, options.layerName = "UTF-8", table or path.stem
+        is_geopackage, as_csv = options.driverName == "GPKG", options.driverName == "CSV"
+        if table and path.exists():
+            existing = QgsVectorFileWriter.ActionOnExistingFile
+            options.actionOnExistingFile = existing.CreateOrOverwriteLayer
+        if is_geopackage:
             options.layerOptions = ["SPATIAL_INDEX=NO"]
-        as_csv = options.driverName == "CSV"
         if as_csv:
-            is_point = self.wkb_type in (Qgis.WkbType.Point, Qgis.WkbType.PointZ)
-            options.layerOptions = [
-                "GEOMETRY=AS_XY" if is_point else "GEOMETRY=AS_WKT",
-                "CREATE_CSVT=YES",
-            ]
+            geometry = "AS_XY" if self.wkb_type in _POINT_TYPES else "AS_WKT"
+            options.layerOptions = [f"GEOMETRY={geometry}", "CREATE_CSVT=YES"]
+        in_bulk = is_geopackage and geopackage.CAN_WRITE and self._is_plain
+        crs = _unmistakable(self.crs) if is_geopackage else self.crs
+        fields = _with_inert_names(self.fields) if as_csv else self.fields
         writer = QgsVectorFileWriter.create(
-            str(path), self.fields, self.wkb_type, self.crs, context.transformContext(), options
+            str(path), fields, self.wkb_type, crs, context.transformContext(), options
         )
         try:
             if writer.hasError() != QgsVectorFileWriter.WriterError.NoError:
-                raise CptError(f"Could not create {shown_as}: {writer.errorMessage()}")
-            self.add_to(writer, shown_as, progress, as_csv)
+                raise write_failure(shown_as, writer.errorMessage())
+            if not in_bulk:
+                self.add_to(writer, shown_as, progress, as_csv)
         finally:
             # The file is complete, and free to be moved, only once its writer is gone.
             sip.delete(writer)
+        if in_bulk:
+            batches = self._blocks(_BULK_BATCH, progress)
+            if failures := geopackage.append_points(path, options.layerName, batches):
+                raise write_failure(shown_as, failures[0])
 
-    def _geometries(self, columns: Columns, shapes: Shapes, rows: slice) -> Iterator[Any]:
-        if shapes is None:
-            return iter([QgsGeometry()] * (rows.stop - rows.start))
-        if not isinstance(shapes, np.ndarray):
-            return iter(shapes[rows])
-        xy = shapes[rows]
-        coordinates = xy.T.tolist()
-        if self.wkb_type == Qgis.WkbType.PointZ:
-            coordinates.append(_heights(columns, rows).tolist())
-        located = np.isfinite(xy.sum(axis=1)).tolist()
+        source = f"{path}|layername={options.layerName}" if is_geopackage else str(path)
+        layer = QgsVectorLayer(source, path.stem, "ogr")
+        is_whole = not self.count or (layer.isValid() and layer.featureCount() >= self.count)
+        if is_whole and is_geopackage and self.is_spatial and self.count <= _MOST_INDEXED:
+            is_whole = layer.isValid() and layer.dataProvider().createSpatialIndex()
+        if not is_whole:
+            raise write_failure(shown_as, "it was cut short")
+        return layer
+
+    @property
+    def _is_plain(self) -> bool:
+        """Points as coordinates, with numbers and text whose names a GeoPackage keeps."""
+        names = {name.lower() for name in self.fields.names()}
         return (
-            QgsGeometry(QgsPoint(*point)) if has_place else QgsGeometry()
-            for point, has_place in zip(zip(*coordinates, strict=True), located, strict=True)
+            self._has_coordinates
+            and all(stored.type() in _DTYPES for stored in self.fields)
+            and len(names - {"fid", "geom"}) == len(self.fields)
         )
+
+    def _blocks(self, size: int, progress: Progress) -> Iterator[tuple[list[Typed], Any]]:
+        """Each field's values, and the shapes, of so many features at a time."""
+        written, kinds = 0, [stored.type() for stored in self.fields]
+        for columns, shapes in self.batches:
+            for rows in blocks(len(next(iter(columns.values()))), size):
+                own = None if shapes is None else shapes[rows]
+                if self._has_coordinates and self.wkb_type == Qgis.WkbType.PointZ:
+                    own = np.column_stack([np.asarray(own), _heights(columns, rows)])
+                pairs = zip(columns.values(), kinds, strict=True)
+                yield [_typed(column[rows], kind) for column, kind in pairs], own
+                written += rows.stop - rows.start
+                progress.update(min(written / max(self.count, 1), 1.0))
+
+
+def _unmistakable(crs: Any) -> Any:
+    """GDAL labels any UTM system that has no code with the metric one's, even if it is in feet.
+
+    With its origin moved by a micrometre, it is no longer taken for UTM.
+    """
+    has_code = crs.authid() and not crs.authid().startswith("USER")
+    wkt, origin = crs.toWkt(Qgis.CrsWktVariant.Wkt2_2019), '"Latitude of natural origin",'
+    if has_code or crs.mapUnits() == Qgis.DistanceUnit.Meters or ",0.9996," not in wkt:
+        return crs
+    return QgsCoordinateReferenceSystem.fromWkt(wkt.replace(f"{origin}0,", f"{origin}1E-11,"))
+
+
+def _inert(cell: Any) -> Any:
+    """A spreadsheet would run such a cell as a formula."""
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def _with_inert_names(fields: QgsFields) -> QgsFields:
+    renamed = QgsFields()
+    for stored in map(QgsField, fields):
+        stored.setName(_inert(stored.name()))
+        renamed.append(stored)
+    return renamed
+
+
+def _geometries(shapes: Shapes, count: int) -> Iterable[Any]:
+    if shapes is None:
+        return [QgsGeometry()] * count
+    if not isinstance(shapes, np.ndarray):
+        return shapes
+    located = np.isfinite(shapes.sum(axis=1)).tolist()
+    return (
+        QgsGeometry(QgsPoint(*point)) if has_place else QgsGeometry()
+        for point, has_place in zip(zip(*shapes.T.tolist(), strict=True), located, strict=True)
+    )
 
 
 def _heights(columns: Columns, rows: slice) -> Array:
@@ -138,18 +214,23 @@ def _heights(columns: Columns, rows: slice) -> Array:
     return np.nan_to_num(height)
 
 
-def _values(column: Array, kind: Any, as_csv: bool) -> list[Any]:
-    """Python's own types, with None for NULL: a sink drops NumPy's, and memory layers keep NaN."""
+def _typed(column: Array, kind: Any) -> Typed:
     if kind == QMetaType.Type.QString and column.dtype != object:
-        return [as_text(value) or None for value in column.tolist()]
-    if column.dtype.kind == "f":
-        missing = ~np.isfinite(column)
-        if kind in _WHOLE_TYPES or kind == QMetaType.Type.Bool:
-            column = np.where(missing, 0, column).astype(np.int64 if kind in _WHOLE_TYPES else bool)
-        if missing.any():
-            column = column.astype(object)
-            column[missing] = None
-    elif as_csv and column.dtype == object:
-        # A spreadsheet would run such a cell as a formula.
-        return [f"'{v}" if isinstance(v, str) and _FORMULA.match(v) else v for v in column.tolist()]
-    return list(column.tolist())
+        column = text_array([as_text(value) or None for value in column.tolist()])
+    if column.dtype == object:
+        is_known = np.not_equal(column, np.array(None))
+        if _DTYPES.get(kind, object) is object:
+            return column, is_known
+    else:
+        is_known = np.isfinite(column)
+    return np.where(is_known, column, 0).astype(_DTYPES.get(kind, float)), is_known
+
+
+def _python_values(values: Array, is_known: Array, as_csv: bool) -> list[Any]:
+    """Python's own types, with None for NULL: a sink drops NumPy's, and memory layers keep NaN."""
+    if as_csv and values.dtype == object:
+        return list(map(_inert, values.tolist()))
+    if not is_known.all():
+        values = values.astype(object)
+        values[~is_known] = None
+    return list(values.tolist())

@@ -7,6 +7,7 @@ from typing import Any
 
 from qgis.core import (
     Qgis,
+    QgsAbstractLayoutIterator,
     QgsLayoutExporter,
     QgsLayoutItemLabel,
     QgsLayoutItemLegend,
@@ -18,6 +19,7 @@ from qgis.core import (
     QgsLayoutPoint,
     QgsLayoutSize,
     QgsLegendRenderer,
+    QgsLegendStyle,
     QgsMapLayerLegendUtils,
     QgsPrintLayout,
     QgsRasterLayer,
@@ -25,12 +27,15 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QSizeF
 
-from ..algorithms.errors import CptError
+from ..algorithms.errors import CancelledError, write_failure
 from ..algorithms.grid import round_up
+from ..algorithms.progress import Progress
 
 # Left, top, width and height on A3, in millimetres
 _MAP = (16, 14, 300, 269)
 _SIDE, _SIDE_WIDTH = 326, 84
+# QGIS 3.42 moved this.
+_LegendPart = getattr(Qgis, "LegendComponent", None) or QgsLegendStyle.Style
 
 
 @dataclass(frozen=True)
@@ -52,14 +57,49 @@ def build_layout(project: Any, sheets: Sequence[Sheet], notes: str) -> Any:
     return layout
 
 
-def export_layout(layout: Any, path: Path) -> None:
+def export_layout(layout: Any, path: Path, progress: Progress) -> None:
     settings = QgsLayoutExporter.PdfExportSettings()
     settings.dpi, settings.appendGeoreference, settings.exportMetadata = 200, False, False
-    if (
-        QgsLayoutExporter(layout).exportToPdf(str(path), settings)
-        != QgsLayoutExporter.ExportResult.Success
-    ):
-        raise CptError(f"{path.name} could not be written. Is the disk full?")
+    result, reason = QgsLayoutExporter.exportToPdf(_Pages(layout, progress), str(path), settings)
+    progress.check()
+    if result != QgsLayoutExporter.ExportResult.Success:
+        raise write_failure(path.name, reason)
+
+
+class _Pages(QgsAbstractLayoutIterator):
+    """A layout shown to the exporter one page at a time, so that it can stop between them."""
+
+    def __init__(self, layout: Any, progress: Progress) -> None:
+        super().__init__()
+        self._layout, self._progress, self._done = layout, progress, 0
+        self._pages = layout.pageCollection().pages()
+
+    def layout(self) -> Any:
+        return self._layout
+
+    def count(self) -> int:
+        return len(self._pages)
+
+    def filePath(self, base: str, extension: str) -> str:
+        return base
+
+    def beginRender(self) -> bool:
+        return True
+
+    def next(self) -> bool:
+        try:
+            self._progress.update(self._done / len(self._pages))
+        except CancelledError:
+            return False
+        for number, page in enumerate(self._pages):
+            page.setExcludeFromExports(number != self._done)
+        self._done += 1
+        return self._done <= len(self._pages)
+
+    def endRender(self) -> bool:
+        for page in self._pages:
+            page.setExcludeFromExports(False)
+        return True
 
 
 class _Page:
@@ -139,11 +179,11 @@ class _Page:
             if isinstance(layer, QgsRasterLayer):
                 # The first entry only gives the band's number.
                 QgsMapLayerLegendUtils.setLegendNodeOrder(node, [1])
-                style = Qgis.LegendComponent.Subgroup if is_titled else Qgis.LegendComponent.Hidden
+                style = _LegendPart.Subgroup if is_titled else _LegendPart.Hidden
                 QgsLegendRenderer.setNodeLegendStyle(node, style)
                 QgsMapLayerLegendUtils.setLegendNodeSymbolSize(node, 1, QSizeF(5, 30))
                 legend.model().refreshLayerLegend(node)
-        for part in (Qgis.LegendComponent.Subgroup, Qgis.LegendComponent.SymbolLabel):
+        for part in (_LegendPart.Subgroup, _LegendPart.SymbolLabel):
             legend.rstyle(part).setTextFormat(_text(9))
         self._place(legend, box)
 

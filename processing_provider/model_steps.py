@@ -67,6 +67,7 @@ def declare_unit_outputs(add: Parameters, picks_are_optional: bool) -> None:
 
 def declare_surfaces(add: Parameters) -> None:
     add.grid()
+    add.tile()
     add.advanced.number("THICKER_THAN", "Thickness to test (m)", "For 'Chance thicker'.", 1.0, 0)
     add.advanced.number("ABOVE_LEVEL", "Level to test (m)", "For 'Chance above'.", 0.0)
     add.advanced.layer(
@@ -102,11 +103,18 @@ def declare_surfaces(add: Parameters) -> None:
     )
 
 
-def run_units(job: Job, readings: Readings, progress: Progress) -> tuple[Units, Frame]:
+def run_units(
+    job: Job, readings: Readings, progress: Progress, will_map: bool = False
+) -> tuple[Units, Frame]:
+    from ..algorithms.stratigraphy.maps import require_mappable
     from ..algorithms.stratigraphy.units import find_units
     from . import styles
 
     soundings, frame = job.in_metres(readings)
+    if will_map:
+        require_mappable(
+            job.map_request(frame), soundings.xy, max(job.integer("UNIT_COUNT") - 1, 1)
+        )
     if dem := job.raster("DEM", frame):
         soundings = soundings.with_ground_level(dem(soundings.xy))
     units = find_units(
@@ -126,14 +134,17 @@ def run_units(job: Job, readings: Readings, progress: Progress) -> tuple[Units, 
 
 
 def run_surfaces(job: Job, picks: Picks, frame: Frame, progress: Progress) -> ModelResults:
+    import numpy as np
+
     from ..algorithms.reports.ground_model import ModelResults
-    from ..algorithms.stratigraphy.maps import Questions, map_surfaces
+    from ..algorithms.stratigraphy.maps import Questions, map_surfaces, require_mappable
     from ..algorithms.stratigraphy.surfaces import fit_surfaces
     from . import styles
     from .contour_layers import write_contours
     from .presentation import Look
 
     request, outputs = job.map_request(frame), job.outputs
+    require_mappable(request, picks.xy, len(picks.names))
     reference = (
         read_picks(job.points("REFERENCE_PICKS"), frame) if job.is_set("REFERENCE_PICKS") else None
     )
@@ -168,11 +179,13 @@ def run_surfaces(job: Job, picks: Picks, frame: Frame, progress: Progress) -> Mo
                 name, raster, frame, styles.surface(title, raster.bands, raster.names, ramp, rank)
             )
     write_contours(job, maps.levels, frame)
-    volumes = (
-        maps.volumes(progress.part(0.85, 1))
-        if outputs.wants("VOLUMES") or outputs.wants("REPORT")
-        else {}
-    )
+    if np.isnan(maps.levels.bands[0]).all():
+        progress.note("This tile is empty, so it has no volumes and no report.")
+        outputs.drop("VOLUMES")
+        outputs.drop("REPORT")
+    volumes = {}
+    if outputs.wants("VOLUMES") or outputs.wants("REPORT"):
+        volumes = maps.volumes(progress.part(0.85, 1))
     if volumes:
         outputs.table("VOLUMES", volumes, Look("Volumes", rank=9))
     return ModelResults(maps, volumes, reference)

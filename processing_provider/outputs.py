@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -14,75 +13,71 @@ from qgis.core import (
     QgsCoordinateReferenceSystem,
     QgsField,
     QgsLayerMetadata,
-    QgsProcessing,
-    QgsProcessingOutputLayerDefinition,
+    QgsProcessingContext,
     QgsProcessingUtils,
-    QgsProperty,
     QgsRasterLayer,
-    QgsVectorFileWriter,
     QgsVectorLayer,
 )
 from qgis.PyQt import sip
 
-from ..algorithms.errors import CptError
+from ..algorithms.errors import CptError, write_failure
 from ..algorithms.fields import LABELS, standard_name
 from ..algorithms.grid import Raster
 from ..algorithms.model_files import save_model
 from ..algorithms.progress import Progress
 from ..algorithms.reports.html import Report
 from ..algorithms.table import Array, Columns
+from .destinations import Destinations
+from .gdal_errors import gdal_errors
 from .layer_writer import Features
 from .presentation import Look, Presentation
-from .raster_reader import geotransform, quiet_gdal
-from .raster_writer import raster_driver, save_raster
-from .staging import Staging
+from .raster_reader import geotransform
+from .raster_writer import save_raster
 
 if TYPE_CHECKING:
     from .frame import Frame
     from .job import Job
-
-_PROVIDER_PREFIX = re.compile(r"\w{2,}:")
 
 
 @dataclass(frozen=True)
 class _Write:
     name: str
     size: float
-    action: Callable[[Progress], None]
+    action: Callable[[Progress], object]
 
 
 class Outputs:
     def __init__(self, job: Job) -> None:
         self._job = job
-        self._staging = Staging()
+        self._to = Destinations(job)
         self._presentation = Presentation(job.tool.RESULT)
-        # None stands for a layer in memory, in a database, or in a table of a GeoPackage.
-        self._paths: dict[str, Path | None] = {}
         self._writes: list[_Write] = []
-        self._direct_layers: list[str] = []
+        self._table_looks: dict[str, Look] = {}
+        self._sunk_layers: list[str] = []
         self._results: dict[str, Any] = {}
 
     def reserve(self) -> None:
-        for definition in self._job.tool.destinationParameterDefinitions():
-            self._reserve(definition)
+        try:
+            self._to.reserve()
+        finally:
+            self._results |= self._to.file_names
 
     def wants(self, name: str) -> bool:
-        return name in self._paths
+        return name in self._to
 
-    def refuse_sources(self, files: list[Path]) -> None:
+    def protect(self, files: list[Path]) -> None:
         """For inputs that are only known once a folder has been read."""
-        for path in filter(None, self._paths.values()):
-            _refuse_overwrite(path, files)
+        self._to.staging.protect(files)
 
     def require_empty(self, name: str) -> None:
-        folder = self._paths[name]
-        if folder and folder.is_dir() and any(folder.iterdir()):
+        folder = self._to.files[name]
+        if folder.is_dir() and any(folder.iterdir()):
             raise CptError(f"The folder {folder} is not empty. Choose a new one.")
 
     def drop(self, name: str) -> None:
         """For an output that was asked for but does not apply to this input."""
         self._unload({self._results.pop(name, None)})
-        self._paths.pop(name, None)
+        self._to.drop(name)
 
     def score(self, name: str, value: float) -> None:
         self._results[name] = value
@@ -107,8 +102,13 @@ class Outputs:
         )
 
     def features(self, name: str, features: Features, look: Look) -> None:
-        write = self._save_features if self._paths.get(name) else self._sink_features
-        self._add(name, features.count, partial(write, name, features, look))
+        if name in self._to.tables:
+            self._table_looks[name] = look
+            write = partial(self._to.tables[name].write, features, self._job.context)
+        else:
+            method = self._save_features if name in self._to.files else self._sink_features
+            write = partial(method, name, features, look)
+        self._add(name, features.count, write)
 
     def raster(self, name: str, raster: Raster, frame: Frame, look: Look) -> None:
         self.bands(
@@ -132,12 +132,12 @@ class Outputs:
         def write(path: Path, progress: Progress) -> None:
             save_raster(path, bands, names, transform, crs, self._job.provenance, progress)
             # QGIS first stretches three bands as a photograph, and GDAL objects to constant ones.
-            with quiet_gdal():
+            with gdal_errors():
                 layer = QgsRasterLayer(str(path), name, "gdal")
             if not layer.isValid():
-                raise CptError(f"{path.name} could not be written whole. Is the disk full?")
+                raise write_failure(path.name, "it was cut short")
             look.apply(layer)
-            _save_style(layer, in_database=False)
+            _save_style(layer)
             self._present(name, look)
 
         self.file(name, write, size=bands.size / 200)
@@ -152,27 +152,35 @@ class Outputs:
     def model(self, kind: str, content: Mapping[str, Any]) -> None:
         self.file("MODEL", lambda path, _: save_model(path, kind, content, self._job.provenance))
 
-    def file(self, name: str, write: Callable[[Path, Progress], None], size: float = 1000) -> None:
-        if path := self._paths.get(name):
-            self._add(name, size, partial(write, self._staging.path_for(path)))
+    def file(
+        self, name: str, write: Callable[[Path, Progress], object], size: float = 1000
+    ) -> None:
+        if path := self._to.files.get(name):
+            self._add(name, size, partial(write, self._to.staging.path_for(path)))
 
     def commit(self) -> dict[str, Any]:
         # What cannot be staged goes last, when little else can fail.
-        writes = sorted(self._writes, key=lambda write: self._paths[write.name] is None)
+        writes = sorted(self._writes, key=lambda write: write.name in self._to.sinks)
         total, done = sum(write.size for write in writes), 0.0
         for write in writes:
-            write.action(self._job.writing.part(done / total, (done + write.size) / total))
+            try:
+                write.action(self._job.writing.part(done / total, (done + write.size) / total))
+            finally:
+                if write.name in self._to.files:
+                    self._to.staging.require_room(self._to.files[write.name])
             done += write.size
-        self._job.writing.update(1.0)
-        self._staging.commit()
-        self._direct_layers.clear()
+        if not any(self._to.appends(name) for name in self._to.sinks):
+            self._job.writing.update(1.0)
+        for name, look in self._table_looks.items():
+            self._commit_table(name, look)
+        self._to.staging.commit()
+        self._sunk_layers.clear()
         return self._results
 
     def close(self, has_failed: bool) -> None:
-        self._staging.discard()
-        context = self._job.context
-        for layer_id in self._direct_layers:
-            if layer := QgsProcessingUtils.mapLayerFromString(layer_id, context):
+        self._to.discard()
+        for layer_id in self._sunk_layers:
+            if layer := QgsProcessingUtils.mapLayerFromString(layer_id, self._job.context):
                 layer.dataProvider().truncate()
         if has_failed:
             self._unload(set(self._results.values()))
@@ -183,85 +191,52 @@ class Outputs:
             kept = {key: details for key, details in pending.items() if key not in destinations}
             self._job.context.setLayersToLoadOnCompletion(kept)
 
-    def _add(self, name: str, size: float, action: Callable[[Progress], None]) -> None:
+    def _add(self, name: str, size: float, action: Callable[[Progress], object]) -> None:
         if self.wants(name):
             self._writes.append(_Write(name, size + 1, action))
 
-    def _reserve(self, definition: Any) -> None:
-        job, name = self._job, definition.name()
-        value = job.parameters.get(name)
-        appends = isinstance(value, QgsProcessingOutputLayerDefinition) and value.useRemapping()
-        if isinstance(value, QgsProcessingOutputLayerDefinition):
-            value = value.sink
-        if isinstance(value, QgsProperty):
-            value = value.valueAsString(job.context.expressionContext())[0]
-        if not value:
-            if definition.flags() & Qgis.ProcessingParameterFlag.Optional:
-                return
-            value = job.parameters[name] = QgsProcessing.TEMPORARY_OUTPUT
-        if definition.type() == "sink" and (
-            appends or value == QgsProcessing.TEMPORARY_OUTPUT or _PROVIDER_PREFIX.match(str(value))
-        ):
-            self._refuse_input_table(str(value))
-            self._paths[name] = None
-            return
-        is_layer = definition.type() in ("sink", "rasterDestination")
-        resolve = job.tool.parameterAsOutputLayer if is_layer else job.tool.parameterAsFileOutput
-        self._results[name] = resolve(job.parameters, name, job.context)
-        path = Path(self._results[name]).resolve()
-        _refuse_overwrite(path, job.input_files())
-        if definition.type() == "rasterDestination":
-            raster_driver(path)
-        elif is_layer and not QgsVectorFileWriter.driverForExtension(path.suffix):
-            raise CptError(f"Layers cannot be saved as '{path.suffix}' ({path.name}). Use .gpkg.")
-        self._staging.reserve(path, is_folder=definition.type() == "folderDestination")
-        self._paths[name] = path
-
-    def _refuse_input_table(self, uri: str) -> None:
-        table = re.search(r"dbname='(.*?)'.* table=\"(.*?)\"", uri)
-        for layer in (layer for layers in self._job.inputs.values() for layer in layers):
-            if not (table and layer.path and layer.table.lower() in ("", table[2].lower())):
-                continue
-            if layer.path.resolve() == Path(table[1]).resolve():
-                raise CptError(
-                    f"'{layer.name}' is an input of this run. Save the output elsewhere."
-                )
-
     def _save_features(self, name: str, features: Features, look: Look, progress: Progress) -> None:
-        destination = Path(self._results[name]).resolve()
-        path = self._staging.path_for(destination)
-        features.save(path, destination.name, self._job.context, progress)
-        is_geopackage = path.suffix.lower() == ".gpkg"
-        layer = QgsVectorLayer(
-            f"{path}|layername={path.stem}" if is_geopackage else str(path), name, "ogr"
-        )
-        if features.count and (not layer.isValid() or layer.featureCount() < features.count):
-            raise CptError(f"{destination.name} could not be written whole. Is the disk full?")
+        path = self._to.staging.path_for(self._to.files[name])
+        layer = features.save(path, path.name, self._job.context, progress)
         if layer.isValid():
             self._dress(layer, look)
-            _save_style(layer, is_geopackage)
+            _save_style(layer)
         self._present(name, look)
 
+    def _commit_table(self, name: str, look: Look) -> None:
+        context, value = self._job.context, self._job.parameters[name]
+        layer = self._to.tables[name].commit(self._job.provenance)
+        self._dress(layer, look)
+        if layer.providerType() == "ogr":
+            _save_style(layer)
+            self._results[name] = layer.source()
+        else:
+            # By its id, as QGIS does: its address may hold a password.
+            self._results[name] = context.temporaryLayerStore().addMapLayer(layer).id()
+        if project := getattr(value, "destinationProject", None):
+            details = QgsProcessingContext.LayerDetails(look.title, project, name)
+            context.addLayerToLoadOnCompletion(self._results[name], details)
+            self._present(name, look)
+
     def _sink_features(self, name: str, features: Features, look: Look, progress: Progress) -> None:
-        job, value = self._job, self._job.parameters[name]
+        job, appends = self._job, self._to.appends(name)
+        progress.check()
         sink, layer_id = job.tool.parameterAsSink(
             job.parameters, name, job.context, features.fields, features.wkb_type, features.crs
         )
         if sink is None:
             raise CptError(job.tool.invalidSinkError(job.parameters, name))
         self._results[name] = layer_id
-        appends = isinstance(value, QgsProcessingOutputLayerDefinition) and value.useRemapping()
         if not appends:
-            self._direct_layers.append(layer_id)
+            self._sunk_layers.append(layer_id)
         try:
-            features.add_to(sink, name, progress)
+            # Rows added to a user's layer cannot be taken back, so once begun they are finished.
+            features.add_to(sink, name, Progress() if appends else progress)
         finally:
             sip.delete(sink)
         layer = QgsProcessingUtils.mapLayerFromString(layer_id, job.context)
         if layer is not None and not appends:
             self._dress(layer, look)
-            if layer.providerType() == "ogr":
-                _save_style(layer, in_database=True)
             self._present(name, look)
 
     def _dress(self, layer: QgsVectorLayer, look: Look) -> None:
@@ -280,16 +255,12 @@ class Outputs:
             self._presentation.attach(details, look, getattr(value, "destinationName", ""))
 
 
-def _refuse_overwrite(path: Path, inputs: list[Path]) -> None:
-    if path.is_file() and any(source.exists() and source.samefile(path) for source in inputs):
-        raise CptError(f"{path.name} is an input of this run. Save the output under another name.")
-
-
-def _save_style(layer: Any, in_database: bool) -> None:
+def _save_style(layer: Any) -> None:
     """As the default, which QGIS picks up however the file is opened."""
-    if in_database:
+    path = Path(layer.source().partition("|")[0])
+    if isinstance(layer, QgsVectorLayer) and path.suffix.lower() == ".gpkg":
         save = getattr(layer, "saveStyleToDatabaseV2", layer.saveStyleToDatabase)
         save("CPT Mapper", "", True, "")
         layer.saveDefaultMetadata()
     else:
-        layer.saveNamedStyle(str(Path(layer.source().partition("|")[0]).with_suffix(".qml")))
+        layer.saveNamedStyle(str(path.with_suffix(".qml")))

@@ -151,6 +151,13 @@ class Parameters:
             0,
         )
 
+    def tile(self) -> None:
+        self.advanced.flag(
+            "TILE",
+            "The extent is one tile of a larger map",
+            "It may then be empty, and needs a cell size.",
+        )
+
     def contours(self) -> None:
         self.advanced.number(
             "CONTOUR_INTERVAL",

@@ -1,7 +1,6 @@
 """Values from input rasters, and masks from polygons."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from ..algorithms.progress import Progress
 from ..algorithms.stratigraphy.picks import find_named
 from ..algorithms.table import Array, run_starts
 from .frame import Frame
+from .gdal_errors import gdal_errors
 from .input_layers import InputLayer
 
 _TILE = 512
@@ -70,15 +70,6 @@ def geotransform(grid: Grid, metres: float) -> list[float]:
     return [x_min / metres, grid.cell / metres, 0.0, y_max / metres, 0.0, -grid.cell / metres]
 
 
-@contextmanager
-def quiet_gdal() -> Iterator[None]:
-    gdal.PushErrorHandler("CPLQuietErrorHandler")
-    try:
-        yield
-    finally:
-        gdal.PopErrorHandler()
-
-
 def touched_cells(polygons: list[QgsGeometry], frame: Frame, grid: Grid) -> Array:
     raster = gdal.GetDriverByName("MEM").Create("", grid.width, grid.height, 1, gdal.GDT_Byte)
     raster.SetGeoTransform(geotransform(grid, frame.metres))
@@ -90,7 +81,7 @@ def touched_cells(polygons: list[QgsGeometry], frame: Frame, grid: Grid) -> Arra
         feature = ogr.Feature(layer.GetLayerDefn())
         feature.SetGeometry(ogr.CreateGeometryFromWkb(bytes(polygon.asWkb())).GetLinearGeometry())
         layer.CreateFeature(feature)
-    with quiet_gdal():
+    with gdal_errors():
         gdal.RasterizeLayer(raster, [1], layer, burn_values=[1], options=["ALL_TOUCHED=TRUE"])
     return np.asarray(raster.ReadAsArray(), dtype=bool)
 

@@ -8,9 +8,10 @@ import numpy as np
 from osgeo import gdal, gdal_array
 from qgis.core import Qgis, QgsRasterFileWriter
 
-from ..algorithms.errors import CptError
+from ..algorithms.errors import CptError, write_failure
 from ..algorithms.progress import Progress
 from ..algorithms.table import Array
+from .gdal_errors import gdal_errors
 
 NO_DATA = -3.4028234663852886e38
 _GEOTIFF_OPTIONS = [
@@ -46,7 +47,7 @@ def save_raster(
         raise CptError(f"A GeoPackage cannot hold this raster ({path.name}). Use .tif.")
     missing = np.isnan(bands)
     bands[missing] = NO_DATA
-    try:
+    with gdal_errors() as failures:
         source = gdal_array.OpenArray(bands)
         source.SetGeoTransform(list(transform))
         if crs.isValid():
@@ -55,18 +56,15 @@ def save_raster(
         for number, name in enumerate(names, 1):
             source.GetRasterBand(number).SetDescription(name)
             source.GetRasterBand(number).SetNoDataValue(NO_DATA)
-        gdal.ErrorReset()
         copy = driver.CreateCopy(
             str(path),
             source,
             options=_GEOTIFF_OPTIONS if driver.ShortName == "GTiff" else [],
             callback=lambda *_: not (progress.listener and progress.listener.is_cancelled()),
         )
-        if copy is None or copy.FlushCache() or gdal.GetLastErrorType() >= gdal.CE_Failure:
-            raise RuntimeError(gdal.GetLastErrorMsg())
+        is_made = copy is not None
         del copy
-    except RuntimeError as error:
-        progress.check()
-        raise CptError(f"Could not write {path.name}: {error}") from error
-    finally:
-        bands[missing] = np.nan
+    bands[missing] = np.nan
+    progress.check()
+    if failures or not is_made:
+        raise write_failure(path.name, next(iter(failures), "GDAL gave no reason"))

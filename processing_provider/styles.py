@@ -192,7 +192,7 @@ def surface(
     low, high = (extreme.reduce(bands, axis=(1, 2)).tolist() for extreme in (np.fmin, np.fmax))
 
     if not parts:
-        low, high = [float(np.nanmin(low))] * len(low), [float(np.nanmax(high))] * len(high)
+        low, high = [np.fmin.reduce(low)] * len(low), [np.fmax.reduce(high)] * len(high)
 
     def style(layer: Any, part: int) -> None:
         shade(layer, part + 1, np.array([low[part], high[part]]), ramp)

@@ -58,7 +58,7 @@ class FromLayer(Tool):
         from ...algorithms.formats.duplicates import resolve_duplicates
         from ...algorithms.formats.levels import check_levels
         from ...algorithms.formats.own_layer import choose_columns, holes_from_columns, log_problems
-        from ...algorithms.formats.record import Source
+        from ...algorithms.formats.record import FileError, Source
         from ..layer_reader import as_numbers
 
         table = job.points("INPUT", as_stored=True)
@@ -72,10 +72,10 @@ class FromLayer(Tool):
             xy = np.column_stack([as_numbers(columns[axis], axis, table.name) for axis in "xy"])
         frame = job.frame(xy, crs)
 
-        source = Source(table.name, b"", chosen_units(job))
+        source = Source(table.name, b"", chosen_units(job), progress=job.progress)
         try:
             holes = holes_from_columns(columns, frame.to_metres(xy, crs), units, source)
-        except CptError as error:
+        except FileError as error:
             raise CptError(f"{table.name}: {error}") from error
         holes = resolve_duplicates(holes, source.problems, job.progress)
         dem = job.raster("DEM", frame)

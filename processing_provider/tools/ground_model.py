@@ -31,7 +31,9 @@ class GroundModel(Tool):
         from ...algorithms.reports.ground_model import ground_model_report
 
         readings = job.readings(model_steps.UNIT_FIELDS)
-        units, frame = model_steps.run_units(job, readings, job.progress.part(0, 0.65))
+        units, frame = model_steps.run_units(
+            job, readings, job.progress.part(0, 0.65), will_map=True
+        )
         results = model_steps.run_surfaces(job, units.picks, frame, job.progress.part(0.65, 1))
         job.outputs.score("UNITS", len(units.names))
         job.outputs.report(lambda: ground_model_report(units, results))

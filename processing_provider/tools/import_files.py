@@ -72,7 +72,7 @@ class ImportFiles(Tool):
         if not paths:
             raise CptError("Choose a FOLDER or some FILES to import.")
         delivery = read_files(paths, chosen_units(job), job.reading)
-        job.outputs.refuse_sources(delivery.files_read)
+        job.outputs.protect(delivery.files_read)
         if not any(hole.has_data for hole in delivery.holes):
             reasons = " ".join(_errors(delivery)) or "There are no files of CPTs, logs or samples."
             raise CptError(f"Nothing could be imported from {paths[0]}. {reasons}")

@@ -39,11 +39,7 @@ class Logs(Tool):
         from ..model_steps import UNIT_FIELDS, read_picks
 
         readings = job.readings((*UNIT_FIELDS, *BOUNDS))
-        soundings, crs = with_soils(readings.soundings, job.progress), readings.table.crs
-        picks = legend = None
-        if job.is_set("PICKS"):
-            picks = read_picks(job.points("PICKS"), job.frame(soundings.xy, crs))
-            legend = picked_legend(soundings, picks)
+        soundings, crs = readings.soundings, readings.table.crs
         depths = soundings["depth"][soundings.offsets[1:] - 1]
         scale = log_scale(depths.tolist(), job.integer("SCALE"))
         if (1000 * depths // (LOG_HEIGHT * scale) + 1).sum() > MOST_PAGES:
@@ -51,6 +47,11 @@ class Logs(Tool):
                 f"That makes over {MOST_PAGES:,} pages. Select fewer soundings, or use a smaller "
                 "scale."
             )
+        soundings = with_soils(soundings, job.progress)
+        picks = legend = None
+        if job.is_set("PICKS"):
+            picks = read_picks(job.points("PICKS"), job.frame(soundings.xy, crs))
+            legend = picked_legend(soundings, picks)
         logs = [partial(sounding_log, soundings, i, picks, legend) for i in range(len(soundings))]
         references = [reference_text(crs, soundings.only(i).datum()) for i in range(len(soundings))]
         job.outputs.file(

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from qgis.core import Qgis, QgsProject
@@ -11,6 +12,7 @@ from ..presentation import keep_only, unused_name
 from ..tool import Tool
 
 if TYPE_CHECKING:
+    from ...algorithms.table import Array
     from ..job import Job
     from ..map_sheets import Sheet
 
@@ -62,7 +64,7 @@ class MapSheets(Tool):
         reference = reference_text(rasters["SURFACES"].crs, _datum(job))
         notes = filter(None, (job.text("TITLE"), reference, _METHOD, f"CPT Mapper {version()}"))
         self._layout = build_layout(self._project, self._sheets, "\n".join(notes))
-        job.outputs.file("PDF", lambda path, _: export_layout(self._layout, path))
+        job.outputs.file("PDF", partial(export_layout, self._layout))
 
     def postProcessAlgorithm(self, context: Any, feedback: Any) -> dict[str, Any]:
         """Only a run that succeeded changes the project."""
@@ -88,12 +90,16 @@ def _datum(job: Job) -> str:
 
 
 def _sheets(job: Job, name: str) -> list[Sheet]:
+    import numpy as np
+
     from .. import styles
+    from ..contour_layers import contour_layer
     from ..map_sheets import Sheet
-    from ..raster_reader import band_names
+    from ..raster_reader import band_names, read_band
 
     is_horizon, sheets = name == "SURFACES", []
-    names = band_names(job.inputs[name][0])
+    raster = job.inputs[name][0]
+    names = band_names(raster)
     for band, part in enumerate(names):
         job.progress.update(band / len(names))
         quantity, ramp = (
@@ -103,12 +109,17 @@ def _sheets(job: Job, name: str) -> list[Sheet]:
         if is_horizon and (picks := _copy(job, "PICKS", part)):
             styles.posted_picks().apply(picks)
             layers = {"Picks (m)": picks} | layers
+        values, transform = read_band(raster, band + 1)
+        if np.isnan(values).all():
+            raise CptError(f"Band {band + 1} of '{raster.name}' has no values.")
         contours = _copy(job, "CONTOURS", part) if is_horizon else None
         if contours is None or not contours.featureCount():
-            contours = _new_contours(job, name, band)
+            contours = contour_layer(values, transform, raster.crs, job.progress.part(0, 0))
         styles.contours(names).apply(contours)
-        layers |= {"Contours": contours, quantity: _shaded(job, name, band, ramp)}
-        inset = _shaded(job, "SD", band, "doubt") if is_horizon and job.inputs["SD"] else None
+        layers |= {"Contours": contours, quantity: _shaded(job, name, band, values, ramp)}
+        inset = None
+        if is_horizon and job.inputs["SD"]:
+            inset = _shaded(job, "SD", band, read_band(job.inputs["SD"][0], band + 1)[0], "doubt")
         for title, layer in (layers | {"Standard deviation (m)": inset}).items():
             if layer is not None:
                 layer.setName(f"{title}: {part}")
@@ -136,16 +147,9 @@ def _copy(job: Job, name: str, horizon: str = "") -> Any:
     return copy
 
 
-def _shaded(job: Job, name: str, band: int, ramp: str) -> Any:
+def _shaded(job: Job, name: str, band: int, values: Array, ramp: str) -> Any:
     from .. import styles
-    from ..raster_reader import read_band
 
-    layer, values = job.layer(name).clone(), read_band(job.inputs[name][0], band + 1)[0]
+    layer = job.layer(name).clone()
     styles.shade(layer, band + 1, values, ramp)
     return layer
-
-
-def _new_contours(job: Job, name: str, band: int) -> Any:
-    from ..contour_layers import contour_layer
-
-    return contour_layer(job.inputs[name][0], band + 1, job.progress.part(0, 0))

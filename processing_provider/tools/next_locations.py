@@ -49,6 +49,7 @@ class NextLocations(Tool):
         from functools import partial
 
         from ...algorithms.reports.siting import siting_report
+        from ...algorithms.stratigraphy.maps import require_mappable
         from ...algorithms.stratigraphy.picks import find_named
         from ...algorithms.stratigraphy.siting import propose_locations
         from ...algorithms.stratigraphy.surfaces import fit_surfaces
@@ -60,7 +61,8 @@ class NextLocations(Tool):
         frame = job.frame(table.xy, table.crs)
         picks = read_picks(table, frame)
         horizons = [find_named(picks.names, name, "horizon") for name in job.words("HORIZONS")]
-        excluded = None
+        request, excluded = job.map_request(frame), None
+        require_mappable(request, picks.xy, 1)
         if job.is_set("EXCLUSIONS") and job.has_features("EXCLUSIONS"):
             clearance = max(job.number("CLEARANCE"), 0.01) / frame.metres
             zones = [shape.buffer(clearance, 8) for shape in job.shapes("EXCLUSIONS", frame)]
@@ -70,7 +72,7 @@ class NextLocations(Tool):
             surfaces,
             horizons or range(len(picks.names)),
             job.integer("COUNT"),
-            job.map_request(frame),
+            request,
             excluded,
             job.number("MIN_SPACING"),
             job.progress.part(0.4, 1),

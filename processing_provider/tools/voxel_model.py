@@ -60,6 +60,7 @@ class VoxelModelTool(Tool):
         add.advanced.text("HORIZON", "Its band's name or number", "By default, the first.")
         add.raster("DEM", "Elevation model", "By default, the ground is kriged from the holes.")
         add.grid()
+        add.tile()
         add.advanced.number(
             "NEIGHBOURS",
             "Neighbours (0 = automatic, -1 = all)",
@@ -143,6 +144,9 @@ def _write(job: Job, model: VoxelModel, frame: Frame) -> None:
 
     likeliest, title = model.likeliest(), model.data.name
     arrays = {title: likeliest}
+    if np.isnan(likeliest).all():
+        job.progress.note("This tile is empty, so it has no report.")
+        job.outputs.drop("REPORT")
     if classes := model.data.classes:
         wanted = classes.find(job.text("CLASS")) if job.text("CLASS") else None
         chances = model.estimates.max(axis=0) if wanted is None else model.estimates[wanted]

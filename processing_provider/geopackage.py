@@ -1,0 +1,109 @@
+"""Whole columns to and from a GeoPackage's table, many times as fast as a loop over features."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from osgeo import ogr
+
+from ..algorithms.progress import Progress
+from ..algorithms.table import Array, Columns, run_starts, text_array
+from .arrow_batch import ArrowBatch
+from .gdal_errors import gdal_errors
+
+# These came with GDAL 3.6 and 3.9.
+CAN_READ = hasattr(ogr.Layer, "GetArrowStreamAsNumPy")
+CAN_WRITE = hasattr(ogr.Layer, "WriteArrow")
+_NOWHERE = np.full(3, np.nan).tobytes()
+
+# Each has every field's values with which of them are known, and then the points.
+Batches = Iterable[tuple[list[tuple[Array, Array]], Array]]
+
+
+def _wkb_point(axes: int) -> np.dtype[Any]:
+    return np.dtype([("order", "u1"), ("type", "<u4"), ("place", "<f8", axes)])
+
+
+def read_columns(
+    path: Path, table_name: str, is_number: Mapping[str, bool], progress: Progress
+) -> tuple[Columns, Array] | None:
+    """The named fields, and the points' x, y and z. None for a table of other shapes."""
+    dataset = ogr.Open(str(path))
+    table = dataset and (dataset.GetLayerByName(table_name) if table_name else dataset.GetLayer(0))
+    if table is None or ogr.GT_Flatten(table.GetGeomType()) != ogr.wkbPoint:
+        return None
+    table.SetIgnoredFields([stored.name for stored in table.schema if stored.name not in is_number])
+    parts: dict[str, list[Array]] = {name: [np.empty(0)] for name in is_number}
+    points, total = [np.empty((0, 3))], max(table.GetFeatureCount(), 1)
+    for batch in table.GetArrowStreamAsNumPy():
+        points.append(_points(batch[table.GetGeometryColumn()]))
+        for name, arrays in parts.items():
+            values = batch[name]
+            arrays.append(
+                np.ma.filled(values.astype(float), np.nan) if is_number[name] else _texts(values)
+            )
+        progress.update(min(sum(map(len, points)) / total, 1.0))
+    return joined(parts, progress), np.concatenate(points)
+
+
+def joined(parts: dict[str, list[Array]], progress: Progress) -> Columns:
+    """It empties `parts` as it goes, so that the table is never held twice."""
+    columns = {}
+    for name in list(parts):
+        progress.check()
+        columns[name] = np.concatenate(parts.pop(name))
+    return columns
+
+
+def _texts(values: Any) -> Array:
+    raw, is_null = np.ma.getdata(values), np.ma.getmaskarray(values)
+    starts = run_starts(raw, is_null)
+    words = [
+        None if is_blank else word.decode(errors="replace") if isinstance(word, bytes) else word
+        for word, is_blank in zip(raw[starts].tolist(), is_null[starts].tolist(), strict=True)
+    ]
+    return np.repeat(text_array(words), np.diff(starts, append=len(raw)))
+
+
+def _points(geometries: Any) -> Array:
+    """Points in WKB, padded to one length, are a table of numbers already."""
+    record, raw, is_null = _wkb_point(3), np.ma.getdata(geometries), np.ma.getmaskarray(geometries)
+    if raw.dtype.itemsize == record.itemsize and not is_null.any():
+        rows = raw.view(record)
+    else:
+        shapes = (
+            ((b"\1\0\0\0\0" if is_blank else bytes(wkb)) + _NOWHERE)[: record.itemsize]
+            for wkb, is_blank in zip(raw.tolist(), is_null.tolist(), strict=True)
+        )
+        rows = np.frombuffer(b"".join(shapes), record)
+    return np.where((rows["order"] == 1)[:, None], rows["place"], rows["place"].byteswap())
+
+
+def append_points(path: Path, table_name: str, batches: Batches) -> list[str]:
+    """Gives GDAL's complaints, if it could not."""
+    with gdal_errors() as failures:
+        dataset = ogr.Open(str(path), update=True)
+        if dataset is None:
+            return [*failures, "it could not be opened"]
+        try:
+            table = dataset.GetLayerByName(table_name)
+            names, geometry = [stored.name for stored in table.schema], table.GetGeometryColumn()
+            dataset.StartTransaction()
+            for fields, places in batches:
+                columns = dict(zip(names, fields, strict=True)) | {geometry: _as_wkb(places)}
+                options = [f"GEOMETRY_NAME={geometry}"]
+                table.WriteArrow(ArrowBatch(columns), createFieldsFromSchema=False, options=options)
+                if failures:
+                    return failures
+            dataset.CommitTransaction()
+        finally:
+            dataset.Close()
+    return failures
+
+
+def _as_wkb(places: Array) -> tuple[Array, Array]:
+    shapes = np.empty(len(places), _wkb_point(places.shape[1]))
+    shapes["order"], shapes["place"] = 1, places
+    shapes["type"] = 1 if places.shape[1] == 2 else 1001
+    return shapes, np.isfinite(places.sum(axis=1))

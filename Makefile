@@ -1,9 +1,9 @@
-ENV := $(CURDIR)/.conda
 CONDA := $(shell command -v micromamba || command -v mamba || command -v conda || true)
 READY := .conda/.ready
+OLDEST := .build/oldest
 RUN := scripts/in-env
 
-.PHONY: demo test lint zip benchmarks env
+.PHONY: demo test test-oldest lint zip benchmarks env
 
 demo: $(READY)
 	$(RUN) python scripts/demo.py $(if $(DATA),--data "$(DATA)") $(if $(CRS),--crs "$(CRS)")
@@ -11,10 +11,14 @@ demo: $(READY)
 test: $(READY)
 	$(RUN) pytest -n 2 $(ARGS)
 
+test-oldest: $(OLDEST)/.ready
+	CPT_ENV="$(CURDIR)/$(OLDEST)" $(RUN) pytest -n 2 $(ARGS)
+
 lint: $(READY)
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
 	$(RUN) sh -c 'cd "$$QGIS_PLUGINPATH" && mypy --config-file cpt_mapper/pyproject.toml -p cpt_mapper'
+	$(RUN) python scripts/check_qgis4.py
 
 zip: $(READY)
 	$(RUN) python scripts/build_zip.py
@@ -25,8 +29,19 @@ benchmarks: $(READY)
 
 env: $(READY)
 
-$(READY): environment.yml
+# $(1) describes the environment whose .ready is the target.
+define create
 	@test -n "$(CONDA)" || { echo "Install micromamba, mamba or conda first."; exit 1; }
-	rm -rf "$(ENV)"
-	CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$(CONDA)" env create --quiet --prefix "$(ENV)" --file environment.yml
+	rm -rf "$(CURDIR)/$(@D)"
+	CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$(CONDA)" env create --quiet --prefix "$(CURDIR)/$(@D)" --file $(1)
 	touch $@
+endef
+
+$(READY): environment.yml
+	$(call create,environment.yml)
+
+# The oldest QGIS and NumPy that are supported
+$(OLDEST)/.ready: environment.yml
+	mkdir -p .build
+	sed -e 's/- qgis=.*/- qgis=3.40/' -e 's/- numpy$$/- numpy=1.26/' environment.yml > .build/oldest.yml
+	$(call create,.build/oldest.yml)

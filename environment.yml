@@ -22,6 +22,10 @@ dependencies:
   - mypy
   - bandit
   - pip
+  - setuptools
+  # For the tests of database layers, and of the recipe for tiles
+  - postgis
+  - parallel
   # For the checker that the AGS4 export must pass
   - pandas<3
   - pip:

@@ -52,7 +52,7 @@ def score_site(name):
         train = site.select(~own)
         inner, doubt = (
             hold_out(train, ["trees"], NetworkSettings(), 1, Progress()),
-            Doubt.at(train, site.places.take(own)),
+            Doubt.at(train, site.places.take(own), Progress()),
         )
         for variable, bounds in enumerate(inner.bounds("trees")):
             (low, high), errors = bounds.offsets(doubt), held.errors("trees")[variable, own]

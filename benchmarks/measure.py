@@ -9,7 +9,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 # The peers come last, so that they use the same NumPy as the plugin.
-sys.path += [str(ROOT / folder) for folder in ("tests", "scripts", ".build/peers")]
+sys.path += [str(ROOT / folder) for folder in ("tests", "tests/tools", "scripts", ".build/peers")]
 
 _PEAK = """
 import os, resource, subprocess, sys
@@ -42,9 +42,12 @@ def command_cost(*command):
 
 
 def qgis_process(tool, **parameters):
-    return command_cost(
-        "qgis_process", "run", tool, "--", *(f"{k}={v}" for k, v in parameters.items())
-    )
+    words = [
+        f"{name}={value}"
+        for name, given in parameters.items()
+        for value in (given if isinstance(given, list) else [given])
+    ]
+    return command_cost("qgis_process", "run", tool, "--", *words)
 
 
 def run_r(script, **tables):

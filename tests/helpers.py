@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -77,11 +78,41 @@ def borssele():
     return soundings, Categories.of({"soil": labels}, "soil")
 
 
+def stock_qgis(folder, has_checkout=True):
+    """An environment in which the packages that a stock QGIS lacks cannot be imported."""
+    blocks = folder / "missing"
+    blocks.mkdir(exist_ok=True)
+    for name in ("sklearn", "pykrige", "shapely", "threadpoolctl"):
+        (blocks / f"{name}.py").write_text(f"raise ModuleNotFoundError(name={name!r})")
+    paths = [str(blocks), *os.environ["PYTHONPATH"].split(os.pathsep)]
+    if has_checkout:
+        return os.environ | {"PYTHONPATH": os.pathsep.join(paths)}
+    paths.remove(os.environ["QGIS_PLUGINPATH"])
+    return os.environ | {
+        "PYTHONPATH": os.pathsep.join(filter(None, paths)),
+        "QGIS_PLUGINPATH": str(blocks),
+        "QGIS_CUSTOM_CONFIG_PATH": str(folder / "settings"),
+        "QT_QPA_PLATFORM": "offscreen",
+    }
+
+
+def examples_in(page, heading):
+    """The blocks of code under one heading of the manual."""
+    section = (
+        (ROOT / page).read_text(encoding="utf-8").split(f"## {heading}\n")[1].split("\n## ")[0]
+    )
+    return re.findall(r"```\w+\n(.*?)```", section, re.DOTALL)
+
+
 def in_desktop(script, folder, **variables):
     """Run a script in the QGIS desktop, on a virtual screen, and give what it recorded."""
     settings = folder / "profiles/default/QGIS"
     settings.mkdir(parents=True)
-    shutil.copy(ROOT / "scripts/QGIS3.ini", settings)
+    profile = (ROOT / "scripts/QGIS3.ini").read_text()
+    is_clean = "CPT_DESKTOP_ZIP" in variables
+    (settings / "QGIS3.ini").write_text(
+        profile.replace("cpt_mapper=true", "") if is_clean else profile
+    )
     qgis = ["qgis", "--profiles-path", folder, "--noversioncheck", "--nologo", "--code", script]
     variables |= {
         "CPT_DESKTOP_FOLDER": str(folder),
@@ -90,6 +121,7 @@ def in_desktop(script, folder, **variables):
     subprocess.run(
         ["xvfb-run", "-a", "-s", "-screen 0 1600x1000x24", *qgis],
         env=os.environ | variables | {"QT_QPA_PLATFORM": "xcb"},
+        cwd=folder,
         check=True,
         timeout=420,
     )

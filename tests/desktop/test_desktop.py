@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from helpers import SHARED, in_desktop
+from build_zip import build_zip
+from helpers import SHARED, in_desktop, stock_qgis
 
 pytestmark = pytest.mark.skipif(not shutil.which("xvfb-run"), reason="xvfb-run is not installed")
 
@@ -44,3 +45,12 @@ def test_every_tool_twice_through_its_dialog(tmp_path):
             "Contours",
             "Elevation (m)",
         ]
+
+
+def test_the_zip_installs_in_a_clean_profile_of_a_stock_qgis(tmp_path):
+    variables = stock_qgis(tmp_path, has_checkout=False)
+    variables["CPT_DESKTOP_ZIP"] = str(build_zip(tmp_path))
+    record = in_desktop(Path(__file__).with_name("drive_install.py"), tmp_path, **variables)
+    assert Path(record["loaded_from"]).is_relative_to(tmp_path / "profiles")
+    titles = {name.partition(":")[0] for name in record["layers"]}
+    assert titles >= {"Locations", "Picks", "Elevation (m)", "Contours"}

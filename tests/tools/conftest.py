@@ -1,5 +1,8 @@
 import pytest
 
+from cpt_mapper.processing_provider.provider import TOOLS
+
+from cases import definition_of, quick, tool_inputs
 from headless import start_qgis
 from layers import run
 
@@ -47,3 +50,13 @@ def classes(readings, site_folder):
         MODEL=site_folder.parent / "classes.json",
         OUTPUT=site_folder.parent / "classes.gpkg",
     )
+
+
+@pytest.fixture(scope="session")
+def inputs(site_folder, delivery, model, classes):
+    return quick(tool_inputs(site_folder, delivery, model, classes))
+
+
+@pytest.fixture(params=[tool.ID for tool in TOOLS])
+def tool(request, inputs):
+    return definition_of(request.param), inputs[request.param]

@@ -31,6 +31,12 @@ class Log(QgsProcessingFeedback):
         return any(text in line for line in self.lines)
 
 
+def cancelling_at(percent):
+    log = Log()
+    log.progressChanged.connect(lambda done: log.cancel() if done >= percent else None)
+    return log
+
+
 def run(tool, log=None, **parameters):
     import processing
     from qgis.core import QgsApplication

@@ -1,5 +1,4 @@
 import json
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -139,14 +138,6 @@ def test_uk_rock_tests_are_graded(shared, tmp_path):
     strong, middle, weak = (np.nanmedian(ucs[grade == number]) for number in (1, 2, 3))
     assert np.isfinite(grade).sum() >= 250
     assert strong > middle > weak
-
-
-def test_a_missing_package_is_named_with_its_remedy(readings, monkeypatch):
-    monkeypatch.setitem(sys.modules, "sklearn.cluster", None)
-    with pytest.raises(
-        QgsProcessingException, match=r"needs the Python package scikit-learn.*install"
-    ):
-        run("cluster", INPUT=readings, METHOD="xmeans")
 
 
 def test_a_bearing_layer_and_a_slice_can_be_mapped(readings, tmp_path):

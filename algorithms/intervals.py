@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from .progress import Progress
 from .soundings import GAP, Soundings
 from .table import Array, Columns, run_starts, text_array
 
@@ -43,6 +44,7 @@ def merge_classes(
     names: Mapping[int, str],
     least_thickness: float,
     class_field: str,
+    progress: Progress | None = None,
 ) -> tuple[Columns, Array]:
     """Intervals of one class each. Gaps stay gaps, and thin layers join a thicker neighbour."""
     rows = np.flatnonzero(np.isfinite(classes))
@@ -50,6 +52,7 @@ def merge_classes(
     tops = bases = np.empty(0)
     if len(rows):
         top, base, breaks = reading_spans(holes, soundings["depth"][rows])
+        (progress or Progress()).check()
         stretch = np.cumsum(breaks)
         starts = run_starts(stretch, codes)
         ends = np.append(starts[1:], len(rows)) - 1

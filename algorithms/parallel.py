@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from typing import Any, TypeVar
@@ -39,6 +39,32 @@ def map_jobs(
         finally:
             pool.shutdown(cancel_futures=True)
     return results
+
+
+def abandonable(work: Callable[[Progress], Result], progress: Progress) -> Result:
+    """For work whose steps are too long to wait for. It must change nothing outside itself."""
+    relay, pool = _Relay(), ThreadPoolExecutor(1)
+    future = pool.submit(work, Progress(relay, notes=progress.notes))
+    try:
+        while not wait([future], timeout=0.05).done:
+            progress.update(relay.fraction)
+    finally:
+        relay.is_abandoned = True
+        pool.shutdown(wait=False)
+    return future.result()
+
+
+class _Relay:
+    fraction, is_abandoned = 0.0, False
+
+    def show_progress(self, fraction: float) -> None:
+        self.fraction = fraction
+
+    def show_note(self, text: str, is_warning: bool) -> None:
+        pass
+
+    def is_cancelled(self) -> bool:
+        return self.is_abandoned
 
 
 def single_threaded_blas() -> AbstractContextManager[Any]:

@@ -36,7 +36,8 @@ class Scaling:
 
     @classmethod
     def fit(cls, values: Array, fields: Sequence[str], logs: Collection[str] = ()) -> Scaling:
-        known = np.ma.masked_invalid(values)
+        # A mask that hides nothing would still cost more than the sums.
+        known = np.ma.masked_invalid(values).shrink_mask()
         mean, sd = known.mean(axis=0).filled(0.0), known.std(axis=0).filled(0.0)
         sd = np.where(sd > 0, sd, 1.0)
         low, high = (

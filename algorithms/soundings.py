@@ -48,7 +48,9 @@ class Soundings:
             progress.warn(
                 f"Left out {counted(len(codes) - len(rows), 'reading')} with no hole_id or depth."
             )
+        progress.check()
         rows = _in_order(rows, codes, columns["depth"])
+        progress.check()
         starts = run_starts(codes[rows])
         offsets = np.append(starts, len(rows))
         ordered = dict(columns)

@@ -41,7 +41,7 @@ def as_model(tool, parameters, in_memory):
         if definition.isDestination():
             outputs[name] = QgsProcessingModelOutput(name, name)
             outputs[name].setChildOutputName(name)
-            values[f"step:{name}"] = TEMPORARY if in_memory else value
+            values[name.lower()] = TEMPORARY if in_memory else value
         else:
             add_input(model, step, name)
             is_copied = in_memory and definition.type() in ("source", "vector")

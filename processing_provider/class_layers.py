@@ -23,7 +23,8 @@ def write_intervals(
         job.progress.note("There are no intervals, since the points are not readings.")
         job.outputs.drop("INTERVALS")
         return
+    job.progress.check()
     intervals = merge_classes(
-        soundings, soundings[field], names, job.number("MIN_THICKNESS"), field
+        soundings, soundings[field], names, job.number("MIN_THICKNESS"), field, job.progress
     )
     job.outputs.points("INTERVALS", intervals, crs, styles.classes("Intervals", field, legend))

@@ -31,20 +31,24 @@ if TYPE_CHECKING:
 
 
 class _Feedback:
+    """After a cancellation it leaves QGIS alone, since abandoned work can outlive the run."""
+
     def __init__(self, feedback: Any) -> None:
         self._feedback = feedback
-        self._shown = 0
+        self._shown, self._is_cancelled = 0, False
 
     def show_progress(self, fraction: float) -> None:
-        if int(100 * fraction) > self._shown:
+        if int(100 * fraction) > self._shown and not self._is_cancelled:
             self._shown = int(100 * fraction)
             self._feedback.setProgress(self._shown)
 
     def show_note(self, text: str, is_warning: bool) -> None:
-        (self._feedback.pushWarning if is_warning else self._feedback.pushInfo)(text)
+        if not self._is_cancelled:
+            (self._feedback.pushWarning if is_warning else self._feedback.pushInfo)(text)
 
     def is_cancelled(self) -> bool:
-        return bool(self._feedback.isCanceled())
+        self._is_cancelled = self._is_cancelled or bool(self._feedback.isCanceled())
+        return self._is_cancelled
 
 
 @dataclass(frozen=True)
@@ -184,6 +188,7 @@ class Job:
         self.outputs.points("OUTPUT", (rows.columns, rows.xy), source.crs, look, source.fields)
 
     def in_metres(self, readings: Readings) -> tuple[Soundings, Frame]:
+        self.progress.check()
         soundings, crs = readings.soundings, readings.table.crs
         frame = self.frame(soundings.xy, crs)
         return replace(soundings, xy=frame.to_metres(soundings.xy, crs)), frame

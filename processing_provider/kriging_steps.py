@@ -148,6 +148,7 @@ def depth_points(job: Job, table: PointTable, values: Array, name: str) -> tuple
     from ..algorithms.soundings import one_datum, synthetic_to_leave_out
     from ..algorithms.table import filled
 
+    job.progress.check()
     frame, missing = job.frame(table.xy, table.crs), np.full(len(values), np.nan)
     one_datum(table.columns.get("datum", missing))
     depth = table.columns.get("depth", missing)
@@ -157,6 +158,7 @@ def depth_points(job: Job, table: PointTable, values: Array, name: str) -> tuple
     is_unmeasured = (depth < table.columns.get("predrill_depth", missing)) | synthetic_to_leave_out(
         table.columns.get("synthetic", missing), job.progress
     )
+    job.progress.check()
     values = np.where(is_unmeasured[:, None], np.nan, values)
     return VoxelData(name, frame.to_metres(table.xy, table.crs), elevation, depth, values), frame
 

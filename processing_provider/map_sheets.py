@@ -182,7 +182,7 @@ class _Page:
                 style = _LegendPart.Subgroup if is_titled else _LegendPart.Hidden
                 QgsLegendRenderer.setNodeLegendStyle(node, style)
                 QgsMapLayerLegendUtils.setLegendNodeSymbolSize(node, 1, QSizeF(5, 30))
-                legend.model().refreshLayerLegend(node)
+            legend.model().refreshLayerLegend(node)
         for part in (_LegendPart.Subgroup, _LegendPart.SymbolLabel):
             legend.rstyle(part).setTextFormat(_text(9))
         self._place(legend, box)

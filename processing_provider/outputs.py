@@ -24,6 +24,7 @@ from ..algorithms.errors import CptError, write_failure
 from ..algorithms.fields import LABELS, standard_name
 from ..algorithms.grid import Raster
 from ..algorithms.model_files import save_model
+from ..algorithms.parallel import abandonable
 from ..algorithms.progress import Progress
 from ..algorithms.reports.html import Report
 from ..algorithms.table import Array, Columns
@@ -144,7 +145,8 @@ class Outputs:
 
     def report(self, build: Callable[[], Report]) -> None:
         def write(path: Path, progress: Progress) -> None:
-            page = build().render(self._job.provenance, progress)
+            provenance = self._job.provenance
+            page = abandonable(lambda own: build().render(provenance, own), progress)
             path.write_text(page, encoding="utf-8")
 
         self.file("REPORT", write, size=150_000)

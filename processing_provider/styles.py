@@ -43,6 +43,8 @@ from .heights import lie_as_surface, stand_upright
 from .presentation import Look
 
 _LINES, _FILLS, _RASTERS = 10, 20, 30
+# More levels than this would bury the map on a sheet.
+_MOST_POSTED = 600
 
 
 def locations(is_labelled: bool = True) -> Look:
@@ -132,8 +134,9 @@ def picks(is_visible: bool = False) -> Look:
 
 def posted_picks() -> Look:
     def style(layer: Any, _: int) -> None:
+        is_labelled = layer.featureCount() <= _MOST_POSTED
         rules = {
-            "Contact, with its level": (
+            "Contact, with its level" if is_labelled else "Contact": (
                 "\"status\" = 'found'",
                 _marker("white", "circle", 1.1, outline_color=INK),
             ),
@@ -146,6 +149,7 @@ def posted_picks() -> Look:
         labels = text_labels('if("status" = \'found\', format_number("elevation", 1), NULL)', 6.5)
         labels.placement, labels.dist = Qgis.LabelPlacement.OrderedPositionsAroundPoint, 1.5
         set_labels(layer, labels)
+        layer.setLabelsEnabled(is_labelled)
 
     return Look("Picks", style)
 

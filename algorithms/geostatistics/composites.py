@@ -10,6 +10,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from ..errors import CptError
+from ..parallel import map_jobs
 from ..progress import Progress
 from ..table import Array, group_means
 from .sample_variogram import LAG_COUNT, SampleVariogram, fit_sills, usual_cutoff
@@ -31,12 +32,22 @@ class Composites:
     values: Array
 
     @classmethod
-    def of(cls, xy: Array, hole: Array, height: Array, values: Array, step: float) -> Composites:
+    def of(
+        cls,
+        xy: Array,
+        hole: Array,
+        height: Array,
+        values: Array,
+        step: float,
+        progress: Progress | None = None,
+    ) -> Composites:
         """`xy` is by hole. Holes with no value drop out."""
         known = np.isfinite(height + values[:, 0] + xy[hole, 0])
         if not known.any():
             raise CptError("No point has a position, an elevation and a value.")
-        holes, hole = np.unique(hole[known], return_inverse=True)
+        progress = progress or Progress()
+        has_values = np.bincount(hole[known], minlength=len(xy)) > 0
+        holes, hole = np.flatnonzero(has_values), (np.cumsum(has_values) - 1)[hole[known]]
         level = np.floor(height[known] / step + 1e-9).astype(int)
         count = int(np.ptp(level)) + 1
         if count > MOST_LEVELS:
@@ -44,7 +55,11 @@ class Composites:
                 f"Steps of {step:g} m give {count:,} levels, past the limit of {MOST_LEVELS:,}."
             )
         cells = hole * count + level - level.min()
-        means = [group_means(cells, column, len(holes) * count) for column in values[known].T]
+        means = map_jobs(
+            lambda column: group_means(cells, column[known], len(holes) * count),
+            list(values.T),
+            progress.part(0, 0),
+        )
         return cls(
             xy[holes],
             step,

@@ -94,20 +94,23 @@ class VoxelModel:
 
 
 def composite(
-    data: VoxelData, step: float, reference: Sampler | None = None
+    data: VoxelData, step: float, reference: Sampler | None = None, progress: Progress | None = None
 ) -> tuple[Composites, Array, Array]:
     """The composites, and the position and ground level of every hole."""
+    progress = progress or Progress()
+    progress.check()
     located = np.isfinite(data.xy[:, 0] + data.elevation)
     if not located.any():
         raise CptError("No point has both a position and an elevation.")
     first, hole = distinct_positions(data.xy[located])
     xy, elevation = data.xy[located][first], data.elevation[located]
+    progress.check()
     height = elevation - reference(xy)[hole] if reference else elevation
     step = step or round_up(
         max(float(np.ptp(elevation)) / (1.5 * _USUAL_LEVELS), 0.2), (1, 2, 5, 10)
     )
     return (
-        Composites.of(xy, hole, height, data.values[located], step),
+        Composites.of(xy, hole, height, data.values[located], step, progress),
         xy,
         group_means(hole, elevation + data.depth[located], len(xy)),
     )
@@ -116,7 +119,7 @@ def composite(
 def voxel_model(
     data: VoxelData, options: VoxelOptions, request: MapRequest, progress: Progress
 ) -> VoxelModel:
-    composites, holes, ground_levels = composite(data, options.step, options.reference)
+    composites, holes, ground_levels = composite(data, options.step, options.reference, progress)
     step = composites.step
     progress.check()
     if len(composites.xy) < 3:

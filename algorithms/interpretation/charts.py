@@ -84,6 +84,7 @@ def classify(soundings: Soundings, chart: Chart, progress: Progress | None = Non
             f"{outside.sum():,} readings lie outside the chart's frame. They take the nearest "
             "zone, and are flagged in off_chart."
         )
+    progress.check()
     names = text_array([chart.names.get(zone) for zone in range(max(chart.zones) + 1)])
     return soundings.with_columns(
         {

@@ -80,6 +80,7 @@ class _Grower:
             or not self._choose_split(node, order, total)
         ):
             return node, as_leaf
+        self._progress.check()
         grown = []
         for goes, carried in self._route(node, node.rows, weights):
             self._side_of[node.rows] = goes
@@ -123,6 +124,7 @@ class _Grower:
         if not cuts.any():
             return False
 
+        self._progress.check()
         entropy = self._entropy_term
         sides = entropy(left_total) + entropy(right_total)
         # The information left after each cut, negated, times the weight

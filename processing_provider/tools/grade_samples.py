@@ -89,6 +89,5 @@ class GradeSamples(Tool):
             table,
             styles.classes("Graded samples", "grade", grading.legend, is_visible=True),
         )
-        job.outputs.report(
-            lambda: grades_report(grading, job.field("LITHOLOGY_FIELD") or "lithology")
-        )
+        lithology = job.field("LITHOLOGY_FIELD") or "lithology"
+        job.outputs.report(lambda: grades_report(grading, lithology))

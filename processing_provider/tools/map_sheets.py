@@ -45,7 +45,7 @@ class MapSheets(Tool):
             "Of the same run. Or else they are made anew, as temporary layers.",
             LINES,
         )
-        add.whole_layer("PICKS", "Picks", "Their elevations are posted.")
+        add.whole_layer("PICKS", "Picks", "Their elevations are posted, up to 600 a sheet.")
         add.whole_layer("LOCATIONS", "Locations", "They also give the vertical datum.")
         add.text("TITLE", "Project title", "Printed on every sheet.")
         add.pdf("A page per horizon and unit.", optional=True)

@@ -83,7 +83,9 @@ class VariogramTool(Tool):
                     raise
         if found is None:
             holes, _ = kriging_steps.depth_points(job, table, values[:, None], name)
-            composites = without_trend(composite(holes, job.number("STEP"))[0], options.drift)
+            composites = without_trend(
+                composite(holes, job.number("STEP"), progress=job.progress)[0], options.drift
+            )
             found = explore_holes(composites, options.models, direction == "vertical", *lags)
 
         job.progress.note(f"Variogram: {found.variogram.describe()}.")

@@ -204,7 +204,7 @@ def read_picks(table: PointTable, frame: Frame) -> Picks:
 
 def _user_picks(job: Job, frame: Frame) -> Picks | None:
     from ..algorithms.fields import standard_name
-    from ..algorithms.stratigraphy.picks import Picks, borehole_contacts
+    from ..algorithms.stratigraphy.boreholes import borehole_picks
 
     picks = None
     if job.is_set("MANUAL_PICKS") and job.has_features("MANUAL_PICKS"):
@@ -214,8 +214,8 @@ def _user_picks(job: Job, frame: Frame) -> Picks | None:
             job.points("BOREHOLES"),
             standard_name(job.text("FORMATION_FIELD") or "formation"),
         )
-        contacts = Picks.from_table(
-            *borehole_contacts(logs.columns, frame.to_metres(logs.xy, logs.crs), field)
+        contacts = borehole_picks(
+            logs.columns, frame.to_metres(logs.xy, logs.crs), field, job.progress
         )
         picks = contacts.overridden_by(picks) if picks else contacts
     return picks

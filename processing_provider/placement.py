@@ -102,7 +102,12 @@ def place_holes(delivery: Delivery, fallback: Any, target: Any, context: Any) ->
                 "note",
                 f"No CRS is stated. {crs.authid()} puts it among the others, and is used.",
             )
-    tell(unknown, "error", "The position was left out, since its CRS is unknown. Set CRS.")
+    reason = (
+        f"it does not fit {fallback.authid()}. Check it in the file"
+        if fallback.isValid()
+        else "its CRS is unknown. Set CRS"
+    )
+    tell(unknown, "error", f"The position was left out, since {reason}.")
     _move(unknown, np.full((len(unknown), 2), np.nan))
     return frame, target
 

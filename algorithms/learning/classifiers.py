@@ -32,6 +32,8 @@ from .tree import LEAF, Tree
 
 _TREES = 60
 _MOST_LEAVES = 500
+# With leaves of 0.5% of the rows, more rows than this only make C4.5 slower.
+_MOST_ROWS = 100_000
 _SMOOTHING = 1.0
 
 
@@ -83,8 +85,12 @@ class C45Classifier:
     def fit(cls, examples: Examples, settings: Settings, progress: Progress) -> C45Classifier:
         names, known = ATTRIBUTE_SETS[settings.attributes], examples.labels >= 0
         logs, labels = log_attributes(examples.soundings, names)[known], examples.labels[known]
+        rng = np.random.default_rng(settings.seed)
         if settings.oversamples:
-            logs, labels = rose(logs, labels, np.random.default_rng(settings.seed))
+            logs, labels = rose(logs, labels, rng)
+        if not settings.least_leaf and len(labels) > _MOST_ROWS:
+            drawn = rng.choice(len(labels), _MOST_ROWS, replace=False)
+            logs, labels = logs[drawn], labels[drawn]
         # Readings come in near-identical runs, so a leaf of two is a leaf of one bed.
         least = settings.least_leaf or max(2, len(labels) // 200)
         tree = grow_c45(

@@ -207,39 +207,17 @@ def _refuse_repeats(ids: Array, hole: Array, names: list[str], horizon: Array) -
         )
 
 
-def require_order(picks: Picks, among: Array) -> None:
-    """Refuse picks that put a horizon above the one before it."""
+def out_of_order(picks: Picks, among: Array) -> Array:
+    """Which of those picks put a horizon above the ground, or above the one before it."""
     level = np.where(among & (picks.status == FOUND), picks.level, np.nan)
     ceiling = np.fmin.accumulate(np.vstack([picks.ground + 0.05, level]), axis=0)[:-1]
-    for horizon, hole in np.argwhere(level > ceiling + _EDITED):
+    return np.asarray(level > ceiling + _EDITED)
+
+
+def require_order(picks: Picks, among: Array) -> None:
+    level = picks.level
+    for horizon, hole in np.argwhere(out_of_order(picks, among)):
         raise CptError(
             f"In {picks.ids[hole]}, '{picks.names[horizon]}' is picked at {level[horizon, hole]:g} "
             "m, above the ground or a horizon that should lie over it. Correct one of them."
         )
-
-
-def borehole_contacts(columns: Mapping[str, Array], xy: Array, field: str) -> tuple[Columns, Array]:
-    """A table of picks at the base of each formation in logged intervals."""
-    missing = [
-        name for name in ("hole_id", "base_depth", "base_elevation", field) if name not in columns
-    ]
-    if missing:
-        raise CptError(f"The borehole intervals have no field named {some_of(missing)}.")
-    deepest: dict[tuple[str, str], int] = {}
-    bottom: dict[str, int] = {}
-    for row in np.argsort(columns["base_depth"]).tolist():
-        hole, formation = as_text(columns["hole_id"][row]), as_text(columns[field][row])
-        if formation and np.isfinite(columns["base_elevation"][row]):
-            deepest[hole, formation] = bottom[hole] = row
-    # The end of a hole is no contact.
-    contacts = {key: row for key, row in deepest.items() if row != bottom[key[0]]}
-    if not contacts:
-        raise CptError(f"No borehole passes from one value of {field} into another.")
-    rows = np.array(list(contacts.values()))
-    return {
-        "hole_id": text_array([hole for hole, _ in contacts]),
-        "name": text_array([horizon_name(formation) for _, formation in contacts]),
-        "elevation": columns["base_elevation"][rows],
-        "depth": columns["base_depth"][rows],
-        "source": text_array([BOREHOLE] * len(rows)),
-    }, xy[rows]

@@ -9,6 +9,7 @@ from scipy.spatial import cKDTree
 from ..errors import CptError
 from ..geostatistics.kriging import Z90
 from ..grid import Grid, MapRequest, Raster, spread_over
+from ..outline import is_beyond_outline
 from ..progress import Progress
 from ..table import Array, Columns, text_array
 from .simulation import global_solver
@@ -53,6 +54,13 @@ def propose_locations(
         area.evaluate(deviation, 1, np.float32, progress.part(0, 0.3)),
     )
     cells = np.flatnonzero(np.isfinite(sd.bands))
+    if not (request.mask or request.extent or request.max_distance):
+        # The map's fringe is the least certain part of it, but is seldom part of the site.
+        is_fringe = is_beyond_outline(surfaces.picks.xy, area.grid.centres(cells))
+        sd.bands.flat[cells[is_fringe]], cells = np.nan, cells[~is_fringe]
+        progress.note(
+            "The area is the holes' outline, widened by their spacing. MASK sets another."
+        )
     allowed = cells[~excluded(area.grid).ravel()[cells]] if excluded else cells
     allowed = allowed[
         cKDTree(surfaces.picks.xy).query(area.grid.centres(allowed))[0] >= least_spacing

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from ..cross_validation import spots
+from ..outline import usual_spacing
 from ..soundings import Soundings
 from ..table import Array, group_means
 
@@ -123,9 +124,7 @@ class SiteProfiles:
 
     @cached_property
     def spacing(self) -> float:
-        """The usual distance from one spot to the next."""
-        places = self.places.xy[np.unique(self.spots, return_index=True)[1]]
-        return float(np.median(cKDTree(places).query(places, [2])[0])) if len(places) > 1 else 50.0
+        return usual_spacing(self.places.xy)
 
     @cached_property
     def level_means(self) -> Array:

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.spatial import ConvexHull, QhullError, cKDTree
+from scipy.spatial import cKDTree
 
 from ..cross_validation import spots
 from ..errors import CptError, counted, some_of
 from ..geostatistics.levels import ground_at, krige_ground
 from ..interpretation.charts import CHARTS, classify
+from ..outline import is_beyond_outline
 from ..progress import Progress
 from ..soundings import Soundings
 from ..stratigraphy.units import usable_soundings
@@ -197,12 +198,7 @@ def _outside(
     site: SiteProfiles, places: Places, elevation: Array, ids: Array, progress: Progress
 ) -> Array:
     """Over a spacing beyond the soundings' outline, or at a level that fewer than two reach."""
-    try:
-        sides = ConvexHull(site.places.xy - site.places.xy[0]).equations
-        beyond = ((places.xy - site.places.xy[0]) @ sides[:, :2].T + sides[:, 2]).max(axis=1)
-    except QhullError:
-        beyond = site.tree.query(places.xy)[0]
-    in_plan = beyond > site.spacing
+    in_plan = is_beyond_outline(site.places.xy, places.xy)
     reaching = np.interp(elevation, site.levels, site.reaching[0], 0, 0)
     for is_outside, where in (
         (in_plan, "beyond the soundings in plan"),

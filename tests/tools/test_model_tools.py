@@ -99,6 +99,25 @@ def test_borehole_contacts_are_honoured_and_name_the_units(readings, site_folder
     assert [name[8] for name in RasterFile(result["SURFACES"]).names] == list("ABC")
 
 
+def test_a_borehole_that_contradicts_the_others_is_left_out(readings, delivery):
+    logs = rows(delivery["LOGS"])
+    deepest = max(row["formation"] for row in logs if row["formation"][0] < "D")
+    swap = f"map('{logs[0]['formation']}', '{deepest}', '{deepest}', '{logs[0]['formation']}')"
+    formula = f"if(hole_id = 'BH01', coalesce({swap}[formation], formation), formation)"
+    settings = {"FIELD_NAME": "formation", "FIELD_TYPE": 2, "FORMULA": formula}
+    swapped, log = (
+        run("native:fieldcalculator", INPUT=delivery["LOGS"], **settings)["OUTPUT"],
+        Log(),
+    )
+    picks = rows(run("findunits", log, INPUT=readings, BOREHOLES=swapped)["PICKS"])
+    assert "Left out 1 borehole whose formations are not in the site's order" in log
+    assert {row["hole_id"] for row in picks if row["source"] == "borehole"} == {
+        "BH02",
+        "BH03",
+        "BH04",
+    }
+
+
 def test_a_band_is_extracted_by_name_or_number(model):
     surfaces = RasterFile(model["SURFACES"])
     for name in ("2", surfaces.names[1].upper()):

@@ -14,6 +14,7 @@ from qgis.core import (
     QgsLayerTreeGroup,
     QgsLayerTreeLayer,
     QgsProcessingLayerPostProcessorInterface,
+    QgsProviderRegistry,
     QgsVectorLayer,
 )
 
@@ -116,8 +117,15 @@ def unused_name(title: str, find: Callable[[str], Any]) -> str:
 
 def keep_only(layer: Any, field: str, value: object) -> None:
     """Narrow one of several copies of a layer to its own part."""
+    condition = QgsExpression.createFieldEqualityExpression(field, value)
+    if layer.providerType() == "ogr":
+        # Setting a filter opens the file for writing, which changes a GeoPackage's header.
+        registry = QgsProviderRegistry.instance()
+        parts = registry.decodeUri("ogr", layer.source()) | {"subset": condition}
+        layer.setDataSource(registry.encodeUri("ogr", parts), layer.name(), "ogr")
+        return
     if layer.providerType() != "memory":
-        layer.setSubsetString(QgsExpression.createFieldEqualityExpression(field, value))
+        layer.setSubsetString(condition)
         return
     # Drawing a filtered temporary layer reads the project from another thread, and can crash QGIS.
     layer.setSubsetString("")

@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterator
 
+from .cells import Cells
 from .numbers import number
 from .record import FileError, Hole, Source, split_lines
 from .sheet import Sheet
@@ -44,7 +45,7 @@ def read_ags(text: str, source: Source) -> list[Hole]:
     pushes: list[Sheet] = []
     for group, sheet in _sheets(split_lines(text), source):
         kind = _KIND_OF_GROUP[group]
-        if not sheet.rows:
+        if not len(sheet):
             continue
         try:
             if "hole_id" not in sheet:
@@ -80,9 +81,9 @@ def _sheets(lines: list[str], source: Source) -> Iterator[tuple[str, Sheet]]:
 
 def _rows(
     lines: list[str], first_line: int, separator: str, source: Source
-) -> list[tuple[int, list[str]]]:
+) -> Iterator[tuple[int, list[str]]]:
     """Numbered rows. A quoted cell may run over lines, but not into the next row."""
-    rows, misquoted = [], []
+    misquoted = []
     boundary = f'"{separator}"'
     i = 0
     while i < len(lines):
@@ -104,41 +105,41 @@ def _rows(
                 misquoted.append(line_number)
             if not any(cells):
                 continue
-        rows.append((line_number, cells))
+        yield line_number, cells
     message = "A quotation mark is missing or stray. The row was split at its commas."
     source.report_lines("warning", message, misquoted)
-    return rows
 
 
-def _sheet(group: str, rows: list[tuple[int, list[str]]], is_ags4: bool, source: Source) -> Sheet:
+def _sheet(
+    group: str, rows: Iterator[tuple[int, list[str]]], is_ags4: bool, source: Source
+) -> Sheet:
     headings: list[str] = []
     units: list[str] = []
-    data: list[list[str]] = []
-    lines: list[int] = []
+    data = Cells(source.progress)
+    lines = data.lines
     broken: list[int] = []
     for line, cells in rows:
         tag = cells[0]
         if len(cells) == len(headings) and (
-            tag == "DATA" or (data and not is_ags4 and tag != "<CONT>")
+            tag == "DATA" or (lines and not is_ags4 and tag != "<CONT>")
         ):
-            data.append(cells)
-            lines.append(line)
+            data.add(cells, line)
             continue
         tag = tag.strip().upper()
-        if not data and (tag == "HEADING" or tag.startswith("*")):
+        if not lines and (tag == "HEADING" or tag.startswith("*")):
             headings += [cell.strip(" *?").upper() for cell in cells if cell.strip()]
         elif tag in ("UNIT", "<UNITS>"):
             units = cells
-        elif units and not is_ags4 and not data and len(units) < len(headings):
+        elif units and not is_ags4 and not lines and len(units) < len(headings):
             # An AGS3 row of units wraps, leaving a comma at the end of its line.
             units = units[:-1] + cells
-        elif tag == "<CONT>" and data and len(cells) == len(headings):
-            data[-1][1:] = [old + new for old, new in zip(data[-1][1:], cells[1:], strict=True)]
+        elif tag == "<CONT>" and lines and len(cells) == len(headings):
+            above = data.last_row
+            above[1:] = [old + new for old, new in zip(above[1:], cells[1:], strict=True)]
         elif is_ags4 and tag in ("TYPE", "HEADING"):
             continue
         elif len(cells) >= len(headings) > 0 and not any(cells[len(headings) :]):
-            data.append(cells[: len(headings)])
-            lines.append(line)
+            data.add(cells[: len(headings)], line)
         else:
             broken.append(line)
     message = f"Left out a row of {group} that does not have its {len(headings)} columns."
@@ -149,13 +150,13 @@ def _sheet(group: str, rows: list[tuple[int, list[str]]], is_ags4: bool, source:
         for heading, unit in zip(headings, stated, strict=True)
         if heading in _DICTIONARY_UNITS and not unit.strip()
     }
-    if assumed and data:
+    if assumed and lines:
         listed = ", ".join(f"{heading} in {unit}" for heading, unit in assumed.items())
         source.report(
             "note", f"{group} states no units, so the AGS dictionary's are used: {listed}."
         )
     units = [assumed.get(heading, unit) for heading, unit in zip(headings, stated, strict=True)]
-    return Sheet(headings, units, data, lines, source, known_decimal=".")
+    return Sheet(headings, units, data.columns(len(headings)), lines, source, known_decimal=".")
 
 
 def _describe_pushes(holes: list[Hole], sheet: Sheet) -> None:

@@ -95,6 +95,7 @@ def read_source(source: Source) -> list[Hole]:
             return read_dov(root, source)
         raise FileError(f"This XML ({local_name(root)}) is not a BRO or DOV sounding.")
     text = source.text()
+    source.progress.check()
     for recognises, read in ((is_gef, read_gef), (is_ags, read_ags), (is_sgf, read_sgf)):
         if recognises(text[:8000]):
             return read(text, source)

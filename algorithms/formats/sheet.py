@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from operator import itemgetter
 
+import numpy as np
+
+from ..parallel import blocks
 from ..table import Array
 from .numbers import decimal_mark, parse_column
 from .record import FileError, Source
@@ -16,6 +18,7 @@ TEXT_QUANTITIES = {
     *("hole_id", "push", "crs", "utm_zone", "datum", "zero_reference", "synthetic"),
     *("lithology", "formation", "description", "specimen", "sample"),
 }
+_NUMBERS_AT_ONCE = 200_000
 
 
 def meanings(headings: Sequence[str]) -> dict[str, tuple[int, Heading]]:
@@ -41,11 +44,11 @@ def kind_of(quantities: Sequence[str]) -> str:
 
 @dataclass
 class Sheet:
-    """Every row has a cell per heading. `facts` are the name and value pairs above the table."""
+    """It has a column of cells per heading. `facts` are the named values above the table."""
 
     headings: list[str]
     units: list[str]
-    rows: Sequence[Sequence[str]]
+    cells: Sequence[list[str]]
     lines: Sequence[int]
     source: Source
     default_id: str = ""
@@ -75,22 +78,28 @@ class Sheet:
 
     def numbers(self, quantity: str) -> Array:
         cells = self.texts(quantity)
-        parsed = parse_column(cells, self._decimal)
+        values, unreadable, overflowed = np.empty(len(cells)), [], []
+        for block in blocks(len(cells), _NUMBERS_AT_ONCE):
+            self.source.progress.check()
+            parsed = parse_column(cells[block], self._decimal)
+            values[block] = parsed.values
+            unreadable += [block.start + row for row in parsed.unreadable]
+            overflowed += [block.start + row for row in parsed.overflowed]
         for rows, outcome in (
-            (parsed.unreadable, "is not a number, and is NULL"),
-            (parsed.overflowed, "has an overflow mark, and is read without it"),
+            (unreadable, "is not a number, and is NULL"),
+            (overflowed, "has an overflow mark, and is read without it"),
         ):
             if rows:
                 heading = self.headings[self._columns[quantity][0]].strip()
                 message = f"{heading} '{cells[rows[0]].strip()[:20]}' {outcome}."
                 self.source.report_lines("warning", message, [self.lines[row] for row in rows])
-        return parsed.values
+        return values
 
     def _cells(self, column: int, rows: slice = slice(None)) -> list[str]:
-        return list(map(itemgetter(column), self.rows[rows]))
+        return self.cells[column][rows]
 
     def _is_blank(self, column: int) -> bool:
-        return not any(row[column].strip() for row in self.rows)
+        return not any(map(str.strip, self.cells[column]))
 
     @cached_property
     def _columns(self) -> dict[str, tuple[int, Heading]]:

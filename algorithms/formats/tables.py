@@ -3,9 +3,11 @@
 import csv
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
+from ..progress import Progress
+from .cells import Cells
 from .numbers import number
 from .record import FileError, Hole, Source, split_lines
 from .sheet import TEXT_QUANTITIES, Sheet, kind_of, meanings
@@ -42,13 +44,15 @@ def read_text_table(text: str, source: Source) -> list[Hole]:
         for separator in _SEPARATORS:
             if separator in line and _are_headings(_split(line, separator)):
                 above = [_split(line, separator) for line in lines[:i]]
-                rows = _delimited(lines[i:], i + 1, separator)
-                return holes_in(_sheet(above, rows, source))
+                rows = _delimited(lines[i:], i + 1, separator, source.progress)
+                return holes_in(_sheet(above, rows, len(lines), source))
         splits = [list(pattern.finditer(line)) for pattern in _ALIGNED_HEADINGS]
         best = max(splits, key=lambda found: len(meanings([match[0] for match in found])))
         if _are_headings([match[0] for match in best]) and _has_aligned_numbers(lines[i + 1 :]):
             above = [[line] for line in lines[:i]]
-            return holes_in(_sheet(above, _aligned(best, lines[i + 1 :], i + 1), source))
+            return holes_in(
+                _sheet(above, _aligned(best, lines[i + 1 :], i + 1), len(lines), source)
+            )
     raise FileError(_NO_TABLE)
 
 
@@ -60,7 +64,7 @@ def read_worksheets(sheets: dict[str, list[Numbered]], source: Source) -> list[H
         )
         if start is not None:
             above = [cells for _, cells in rows[:start]]
-            found[name] = _sheet(above, rows[start:], source, ragged=True)
+            found[name] = _sheet(above, iter(rows[start:]), rows[-1][0], source, ragged=True)
         elif len(rows) == 2:
             settings += [list(pair) for pair in zip(rows[0][1], rows[1][1], strict=False)]
         elif rows:
@@ -104,14 +108,23 @@ def _split(line: str, separator: str) -> list[str]:
         return []
 
 
-def _delimited(lines: list[str], first_line: int, separator: str) -> list[Numbered]:
+def _delimited(
+    lines: list[str], first_line: int, separator: str, progress: Progress
+) -> Iterator[Numbered]:
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     try:
-        rows = list(reader)
-        if len(rows) == len(lines):
-            return list(enumerate(rows, first_line))
-        reader = csv.reader((f"{line}\n" for line in lines), delimiter=separator, strict=True)
-        return [(first_line + reader.line_num - 1, row) for row in reader]
+        for count, _ in enumerate(reader if any('"' in line for line in lines) else [], 1):
+            if not count % 10_000:
+                progress.check()
+            if count < reader.line_num:
+                # A quoted cell runs over lines, so a stray quotation mark could swallow rows.
+                ended = (f"{line}\n" for line in lines)
+                reader = csv.reader(ended, delimiter=separator, strict=True)
+                break
+        else:
+            reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        for row in reader:
+            yield first_line + reader.line_num - 1, row
     except csv.Error as error:
         line = first_line + reader.line_num - 1
         raise FileError(
@@ -119,17 +132,18 @@ def _delimited(lines: list[str], first_line: int, separator: str) -> list[Number
         ) from error
 
 
-def _aligned(headings: list[re.Match[str]], lines: list[str], heading_line: int) -> list[Numbered]:
+def _aligned(
+    headings: list[re.Match[str]], lines: list[str], heading_line: int
+) -> Iterator[Numbered]:
     """Rows of text in columns. Where cells are blank, the rest are placed by their position."""
-    rows = [(heading_line, [match[0] for match in headings])]
+    yield heading_line, [match[0] for match in headings]
     for line_number, line in enumerate(lines, heading_line + 1):
         cells = line.split()
         if 1 < len(cells) < len(headings):
             placed = {_column_under(cell, headings): cell[0] for cell in re.finditer(r"\S+", line)}
             if len(placed) == len(cells) and re.search(r"\s\s", line):
                 cells = [placed.get(column, "") for column in range(len(headings))]
-        rows.append((line_number, cells))
-    return rows
+        yield line_number, cells
 
 
 def _column_under(cell: re.Match[str], headings: list[re.Match[str]]) -> int:
@@ -138,9 +152,13 @@ def _column_under(cell: re.Match[str], headings: list[re.Match[str]]) -> int:
 
 
 def _sheet(
-    above: list[list[str]], rows: list[Numbered], source: Source, ragged: bool = False
+    above: list[list[str]],
+    rows: Iterator[Numbered],
+    last_line: int,
+    source: Source,
+    ragged: bool = False,
 ) -> Sheet:
-    headings = rows[0][1]
+    _, headings = next(rows)
     while not headings[-1].strip():
         headings = headings[:-1]
     width = len(headings)
@@ -151,53 +169,53 @@ def _sheet(
         if name in ("depth", "length", "z", "elevation", "top_depth", "qc", "x", "longitude")
     ]
     units: list[str] = []
-    data: list[list[str]] = []
-    lines: list[int] = []
+    data = Cells(source.progress)
+    lines = data.lines
     broken: list[int] = []
-    for line, cells in rows[1:]:
+    for line, cells in rows:
         if len(cells) != width:
             if not "".join(cells).strip("-_=\x1a \t"):
                 continue
             too_long = not ragged and any(cell.strip() for cell in cells[width:])
-            if too_long or (len(cells) < needed and not ragged and (data or len(cells) < 2)):
+            if too_long or (len(cells) < needed and not ragged and (lines or len(cells) < 2)):
                 broken.append(line)
                 continue
             cells = (cells + [""] * width)[:width]
         if not any(cells) or cells == headings:
             continue
-        if line > rows[-1][0] - _SUMMARY_ROWS and _SUMMARY.fullmatch(next(filter(None, cells))):
+        if line > last_line - _SUMMARY_ROWS and _SUMMARY.fullmatch(next(filter(None, cells))):
             source.report("warning", "Left out a row of totals or statistics.", line=line)
             continue
-        if not data and not any(math.isfinite(number(cells[column])) for column in numeric):
+        if not lines and not any(math.isfinite(number(cells[column])) for column in numeric):
             if not units and any(unit_named(cell) for cell in cells):
                 units = cells
                 continue
             if cells[0].strip().upper() == "TYPE" or not "".join(cells).strip("-_= "):
                 continue
-        data.append(cells)
-        lines.append(line)
-    if len(broken) > len(data):
+        data.add(cells, line)
+    if len(broken) > len(lines):
         raise FileError(
             f"Most rows do not have the {width} columns of the headings. If the numbers have "
             "decimal commas, separate the columns with semicolons.",
             broken[0],
         )
     source.report_lines("warning", f"Left out a row that does not have {width} columns.", broken)
-    units = _lift_units(headings, units or [""] * width, data)
-    return Sheet(headings, units, data, lines, source, facts=_facts(above))
+    columns = data.columns(width)
+    units = _lift_units(headings, units or [""] * width, columns)
+    return Sheet(headings, units, columns, lines, source, facts=_facts(above))
 
 
-def _lift_units(headings: list[str], units: list[str], data: list[list[str]]) -> list[str]:
+def _lift_units(headings: list[str], units: list[str], columns: list[list[str]]) -> list[str]:
     """A unit typed in a column's cells, as in "1.5 MPa", becomes that of the column."""
     for quantity, (column, heading) in meanings(headings).items():
-        typed = (_WITH_UNIT.fullmatch(row[column]) for row in data[:50])
+        typed = map(_WITH_UNIT.fullmatch, columns[column][:50])
         unit = next((unit_named(match[2]) for match in typed if match), "")
         agrees = unit_named(heading.unit or units[column]) in ("", unit)
         if unit and agrees and quantity not in TEXT_QUANTITIES:
             units[column] = unit
-            for row in data:
-                if (match := _WITH_UNIT.fullmatch(row[column])) and unit_named(match[2]) == unit:
-                    row[column] = match[1]
+            for row, cell in enumerate(columns[column]):
+                if (match := _WITH_UNIT.fullmatch(cell)) and unit_named(match[2]) == unit:
+                    columns[column][row] = match[1]
     return units
 
 

@@ -268,3 +268,13 @@ def test_what_cannot_be_read_gets_a_true_message_and_stops_nothing(read, content
 )
 def test_crs_names(text, code):
     assert epsg_code(text) == code
+
+
+def test_a_long_table_names_the_line_of_a_late_fault(tmp_path):
+    rows = [f"C{i // 1000},{i % 1000 / 50},{1 + i % 997 / 100}" for i in range(210_000)]
+    rows[205_000] = "C205,0.0,broken"
+    (tmp_path / "long.csv").write_text("\n".join(["id,depth (m),qc (MPa)", *rows]))
+    delivery = read_delivery(tmp_path)
+    assert [hole.reading_count for hole in delivery.holes] == [1000] * 210
+    assert delivery.holes[-1].readings["qc"][-1] == 1 + 209_999 % 997 / 100
+    assert [problem.line for problem in delivery.problems if problem.line] == [205_002]

@@ -23,7 +23,10 @@ def test_it_has_help_and_runs_on_defaults_with_optional_outputs_off(tool):
     definition, inputs = tool
     assert len(definition.shortHelpString()) > 40
     assert all(parameter.help() for parameter in definition.parameterDefinitions())
+    files = [Path(v) for v in inputs.values() if isinstance(v, str) and Path(v).is_file()]
+    before = [file.read_bytes() for file in files]
     results = run(definition.id(), **inputs)
+    assert [file.read_bytes() for file in files] == before
     made = [
         results[output.name()]
         for output in definition.destinationParameterDefinitions()

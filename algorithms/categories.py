@@ -8,7 +8,7 @@ import numpy as np
 from .errors import CptError, some_of
 from .fields import WHOLE_NUMBER_FIELDS
 from .palette import class_colours
-from .table import Array, as_text, factorise, in_one_spelling
+from .table import Array, as_text, distinct_texts, in_one_spelling
 
 MOST_CLASSES = 30
 _NAME_FIELDS = {
@@ -34,10 +34,8 @@ class Categories:
             raise CptError(
                 f"{field} has over {MOST_CLASSES} different values, too many for classes."
             )
-        distinct, rows = factorise(
-            column if column.dtype == object else np.nan_to_num(column, nan=np.inf)
-        )
-        texts = in_one_spelling(["" if value == np.inf else as_text(value) for value in distinct])
+        texts, rows = distinct_texts(column)
+        texts = in_one_spelling(texts)
         is_coded = all(text.isdecimal() for text in texts if text)
         names = sorted(set(texts) - {""}, key=int if is_coded else str)
         if not 2 <= len(names) <= MOST_CLASSES:

@@ -8,7 +8,7 @@ from .errors import CptError, counted, some_of
 from .intervals import reading_spans
 from .progress import Progress
 from .soundings import Soundings
-from .table import Array, Columns, as_text, factorise
+from .table import Array, Columns, distinct_texts
 
 _PERCENTILES = {"min": 0.0, "median": 50.0, "max": 100.0}
 
@@ -77,10 +77,8 @@ def _values(soundings: Soundings, wanted: Slice) -> tuple[Array, Array]:
         if column.dtype == object:
             raise CptError(f"{wanted.field} is text. Choose the share or thickness of a CLASS.")
         return np.isfinite(column), column
-    distinct, codes = factorise(
-        column if column.dtype == object else np.nan_to_num(column, nan=np.inf)
-    )
-    names = np.array(["" if value == np.inf else as_text(value).casefold() for value in distinct])
+    texts, codes = distinct_texts(column)
+    names = np.array([text.casefold() for text in texts])
     is_chosen = np.isin(names, [name.casefold() for name in wanted.classes])
     if not is_chosen.any():
         raise CptError(

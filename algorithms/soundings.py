@@ -10,7 +10,7 @@ import numpy as np
 
 from .errors import CptError, counted, some_of
 from .progress import Progress
-from .table import Array, Columns, as_text, factorise, filled, run_starts, take, text_array
+from .table import Array, Columns, distinct_texts, filled, run_starts, take, text_array
 
 REQUIRED_FIELDS = ("hole_id", "depth", "qc")
 # Readings farther apart than this have a gap between them, unless the whole sounding is as sparse.
@@ -38,8 +38,8 @@ class Soundings:
                 f"The readings have no field named {some_of(missing)}. "
                 "Use 'Readings from a layer' (cpt:fromlayer) to say which field holds what."
             )
-        names, codes = factorise(columns["hole_id"])
-        ids, recoded = np.unique(text_array([as_text(n) for n in names]), return_inverse=True)
+        names, codes = distinct_texts(columns["hole_id"])
+        ids, recoded = np.unique(text_array(names), return_inverse=True)
         codes = recoded[codes]
         rows = np.flatnonzero((ids != "")[codes] & np.isfinite(columns["depth"]))
         if not len(rows):
@@ -134,11 +134,7 @@ def synthetic_to_leave_out(synthetic: Array, progress: Progress) -> Array:
 
 
 def one_datum(datums: Array) -> str:
-    stated = (
-        {as_text(value) for value in factorise(datums)[0]} - {""}
-        if datums.dtype == object
-        else set()
-    )
+    stated = set(distinct_texts(datums)[0] if datums.dtype == object else []) - {""}
     if len({name.casefold() for name in stated}) > 1:
         raise CptError(
             f"The levels refer to different vertical datums ({some_of(sorted(stated))}). Select "

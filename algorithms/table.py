@@ -46,6 +46,20 @@ def factorise(values: Array) -> tuple[Array, Array]:
     return text_array(list(seen)), np.repeat(np.array(codes, dtype=np.intp), lengths)
 
 
+def distinct_texts(column: Array) -> tuple[list[str], Array]:
+    """Its distinct values as text, with "" for a missing one, and each row's index among them."""
+    # NaN never equals itself, so each would count as a value of its own.
+    distinct, codes = factorise(
+        column if column.dtype == object else np.nan_to_num(column, nan=np.inf)
+    )
+    return ["" if value == np.inf else as_text(value) for value in distinct], codes
+
+
+def sampled(rasters: Sequence[Sampler], points: Array) -> Array:
+    """(point, raster)"""
+    return np.column_stack([np.empty((len(points), 0)), *(sample(points) for sample in rasters)])
+
+
 def group_means(groups: Array, values: Array, count: int) -> Array:
     """The mean of each group's finite values, or NaN where it has none."""
     known = np.isfinite(values)

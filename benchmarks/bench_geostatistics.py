@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 
-from cpt_mapper.algorithms.categories import Categories
 from cpt_mapper.algorithms.examplesite.geology import ORIGIN
 from cpt_mapper.algorithms.examplesite.survey import example_site
 from cpt_mapper.algorithms.geostatistics.columns import ColumnKriging
@@ -14,15 +13,14 @@ from cpt_mapper.algorithms.geostatistics.kriging import build_kriging
 from cpt_mapper.algorithms.geostatistics.observations import Observations
 from cpt_mapper.algorithms.geostatistics.sample_variogram import sample_variogram
 from cpt_mapper.algorithms.geostatistics.variogram import Variogram
-from cpt_mapper.algorithms.geostatistics.voxels import VoxelData, VoxelOptions, voxel_model
+from cpt_mapper.algorithms.geostatistics.voxels import VoxelOptions, voxel_model
 from cpt_mapper.algorithms.grid import MapRequest
-from cpt_mapper.algorithms.interpretation.charts import CHARTS, classify
 from cpt_mapper.algorithms.progress import Progress
 from cpt_mapper.algorithms.stratigraphy.picks import Picks
 from cpt_mapper.algorithms.stratigraphy.siting import propose_locations
 from cpt_mapper.algorithms.stratigraphy.surfaces import fit_surfaces
 
-from helpers import real_soundings
+from helpers import amsterdam_soil_types
 from measure import beside, run_r, timed
 
 GSTAT_3D = """
@@ -117,16 +115,7 @@ def local_2d():
 
 
 def amsterdam_voxels():
-    soundings = classify(real_soundings("amsterdam"), CHARTS["ic"])
-    classes = Categories.of(soundings.columns, "sbt")
-    data = VoxelData(
-        "sbt",
-        soundings.xy[soundings.hole],
-        soundings["elevation"],
-        soundings["depth"],
-        classes.indicators,
-        classes,
-    )
+    data = amsterdam_soil_types()
     seconds, model = timed(lambda: voxel_model(data, VoxelOptions(), MapRequest(), Progress()), 1)
     scores = ", ".join(f"{name.lower()} {score:.1%}" for name, score in model.scores.items())
     print(f"  Amsterdam's Ic zones, in {seconds:.1f} s. Held-out accuracy: {scores}")

@@ -23,8 +23,12 @@ def reference_text(crs: Any, datum: str) -> str:
     return f"CRS {name}. Vertical datum {datum or 'not stated'}."
 
 
+def has_same_bands(layer: InputLayer, surfaces: InputLayer) -> bool:
+    return band_names(layer) == band_names(surfaces)
+
+
 def require_same_bands(layer: InputLayer, surfaces: InputLayer) -> None:
-    if band_names(layer) != band_names(surfaces):
+    if not has_same_bands(layer, surfaces):
         raise CptError(f"'{layer.name}' has other horizons than '{surfaces.name}'. Use one run's.")
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -17,7 +17,7 @@ from ..algorithms.grid import Bounds, MapRequest
 from ..algorithms.progress import Progress
 from ..algorithms.rows import Rows
 from ..algorithms.soundings import Soundings
-from ..algorithms.table import Array, as_text
+from ..algorithms.table import Array, Sampler, as_text
 from .about import version
 from .frame import Frame
 from .input_layers import InputLayer
@@ -201,15 +201,13 @@ class Job:
     def frame(self, xy: Array, crs: Any) -> Frame:
         return Frame.around(xy, crs, self.context.transformContext(), self.progress)
 
-    def raster(self, name: str, frame: Frame, band: str = "") -> Callable[[Array], Array] | None:
-        if self.is_set(name) and not self.inputs[name]:
-            raise CptError(self.tool.invalidRasterError(self.parameters, name))
-        if not self.inputs[name]:
+    def raster(self, name: str, frame: Frame, band: str = "") -> Sampler | None:
+        if not self.is_set(name):
             return None
-        layer = self.inputs[name][0]
+        layer = self.raster_inputs(name)[name]
         return raster_sampler(layer, frame, self.progress, band_number(layer, band or "1"))
 
-    def rasters(self, name: str, frame: Frame) -> list[Callable[[Array], Array]]:
+    def rasters(self, name: str, frame: Frame) -> list[Sampler]:
         return [raster_sampler(layer, frame, self.progress) for layer in self.inputs[name]]
 
     def raster_inputs(self, required: str, *optional: str) -> dict[str, InputLayer]:

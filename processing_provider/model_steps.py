@@ -139,7 +139,7 @@ def run_surfaces(job: Job, picks: Picks, frame: Frame, progress: Progress) -> Mo
     from ..algorithms.reports.ground_model import ModelResults
     from ..algorithms.stratigraphy.maps import Questions, map_surfaces, require_mappable
     from ..algorithms.stratigraphy.surfaces import fit_surfaces
-    from . import styles
+    from . import raster_styles
     from .contour_layers import write_contours
     from .presentation import Look
 
@@ -176,7 +176,10 @@ def run_surfaces(job: Job, picks: Picks, frame: Frame, progress: Progress) -> Mo
         if outputs.wants(name):
             raster = make()
             outputs.raster(
-                name, raster, frame, styles.surface(title, raster.bands, raster.names, ramp, rank)
+                name,
+                raster,
+                frame,
+                raster_styles.surface(title, raster.bands, raster.names, ramp, rank),
             )
     write_contours(job, maps.levels, frame)
     if np.isnan(maps.levels.bands[0]).all():

@@ -15,6 +15,8 @@ from cpt_mapper.algorithms.formats.delivery_tables import readings_table
 from cpt_mapper.algorithms.formats.duplicates import resolve_duplicates
 from cpt_mapper.algorithms.formats.files import read_files
 from cpt_mapper.algorithms.formats.joining import join_records
+from cpt_mapper.algorithms.geostatistics.voxels import VoxelData
+from cpt_mapper.algorithms.interpretation.charts import CHARTS, classify
 from cpt_mapper.algorithms.interpretation.interpret import interpret
 from cpt_mapper.algorithms.learning.labels import grouped
 from cpt_mapper.algorithms.progress import Progress
@@ -102,6 +104,14 @@ def examples_in(page, heading):
         (ROOT / page).read_text(encoding="utf-8").split(f"## {heading}\n")[1].split("\n## ")[0]
     )
     return re.findall(r"```\w+\n(.*?)```", section, re.DOTALL)
+
+
+def amsterdam_soil_types():
+    soundings = classify(real_soundings("amsterdam"), CHARTS["ic"])
+    classes, xy = Categories.of(soundings.columns, "sbt"), soundings.xy[soundings.hole]
+    return VoxelData(
+        "sbt", xy, soundings["elevation"], soundings["depth"], classes.indicators, classes
+    )
 
 
 def in_desktop(script, folder, **variables):

@@ -26,12 +26,11 @@ from ..algorithms.progress import Progress
 from ..algorithms.soundings import Soundings
 from ..algorithms.stratigraphy.picks import Picks
 from ..algorithms.table import Array
-from ..processing_provider.drawing_steps import ground_of
+from ..processing_provider.drawing_steps import ground_of, has_same_bands
 from ..processing_provider.frame import Frame
 from ..processing_provider.input_layers import describe_layer
 from ..processing_provider.layer_reader import PointTable, read_points
 from ..processing_provider.model_steps import UNIT_FIELDS, read_picks
-from ..processing_provider.raster_reader import band_names
 from .layer_choices import LayerChoices
 
 # What each role's layer feeds
@@ -91,7 +90,7 @@ class Site:
         }
         if "SURFACES" not in rasters:
             return None
-        if "SD" in rasters and band_names(rasters["SD"]) != band_names(rasters["SURFACES"]):
+        if "SD" in rasters and not has_same_bands(rasters["SD"], rasters["SURFACES"]):
             del rasters["SD"]
         return ground_of(self.soundings, rasters, self.frame, Progress())
 

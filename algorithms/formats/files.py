@@ -159,7 +159,9 @@ def _read_entry(
                 if "xl/workbook.xml" not in archive.namelist():
                     yield from _read_archive(source, archive, depth)
                     return
-                sheets = read_workbook(archive.namelist(), lambda part: _unpack(archive, part))
+                sheets = read_workbook(
+                    archive.namelist(), partial(_unpack, archive), source.progress
+                )
             holes = read_worksheets(sheets, source)
         else:
             source.data = content

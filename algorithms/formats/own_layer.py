@@ -7,7 +7,7 @@ import numpy as np
 from ..errors import some_of
 from ..fields import standard_name
 from ..progress import Progress
-from ..table import Array, Columns, as_text, factorise, run_starts, text_array
+from ..table import Array, Columns, distinct_texts, run_starts, text_array
 from .joining import join_within_file
 from .record import FileError, Hole, Problem, Source
 from .sheet import TEXT_QUANTITIES, Sheet, meanings
@@ -90,7 +90,7 @@ def holes_from_columns(
 
 
 class ColumnSheet(Sheet):
-    """A sheet held by column. Its numbers need no parsing, unless they are stored as text."""
+    """A sheet of a layer's columns. Its numbers need no parsing, unless they are stored as text."""
 
     def __init__(self, columns: Columns, units: dict[str, str], source: Source) -> None:
         self._stored = list(columns.values())
@@ -107,13 +107,10 @@ class ColumnSheet(Sheet):
 
     def _cells(self, column: int, rows: slice = slice(None)) -> list[str]:
         stored = self._stored[column][rows]
-        if stored.dtype != object:
-            if self.headings[column] not in TEXT_QUANTITIES:
-                return [""] * len(stored)
-            stored = np.nan_to_num(stored, nan=np.inf)
-        distinct, codes = factorise(stored)
-        texts = text_array(["" if value == np.inf else as_text(value) for value in distinct])
-        return list(texts[codes].tolist())
+        if stored.dtype != object and self.headings[column] not in TEXT_QUANTITIES:
+            return [""] * len(stored)
+        texts, codes = distinct_texts(stored)
+        return list(text_array(texts)[codes].tolist())
 
     def _is_blank(self, column: int) -> bool:
         # Each quantity has one column only, so none needs to give way to another.

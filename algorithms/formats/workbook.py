@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from functools import lru_cache, reduce
 
+from ..progress import Progress
 from .record import FileError
 from .xml_document import Element, all_named, parse_xml
 
@@ -14,7 +15,9 @@ _WIDEST = 250
 Rows = list[tuple[int, list[str]]]
 
 
-def read_workbook(names: list[str], read_part: Callable[[str], bytes]) -> dict[str, Rows]:
+def read_workbook(
+    names: list[str], read_part: Callable[[str], bytes], progress: Progress
+) -> dict[str, Rows]:
     """The numbered rows of each worksheet, given the workbook's parts."""
     try:
         targets = {
@@ -27,7 +30,9 @@ def read_workbook(names: list[str], read_part: Callable[[str], bytes]) -> dict[s
         sheets = {}
         for sheet in all_named(parse_xml(read_part("xl/workbook.xml")), "sheet"):
             link = next(value for key, value in sheet.items() if key.endswith("}id"))
-            sheets[sheet.get("name")] = _rows(parse_xml(read_part(targets[link])), strings)
+            sheets[sheet.get("name")] = _rows(
+                parse_xml(read_part(targets[link])), strings, progress
+            )
     except (LookupError, ValueError, StopIteration) as error:
         raise FileError("The workbook is damaged. Open it and save it again as XLSX.") from error
     return sheets
@@ -42,9 +47,11 @@ def _column_index(letters: str) -> int:
     return reduce(lambda index, letter: 26 * index + ord(letter) - 64, letters, 0) - 1
 
 
-def _rows(sheet: Element, strings: list[str]) -> Rows:
+def _rows(sheet: Element, strings: list[str], progress: Progress) -> Rows:
     rows = []
     for count, row in enumerate(sheet.iter("{*}row"), 1):
+        if not count % 5000:
+            progress.check()
         cells: list[str] = []
         for position, cell in enumerate(row):
             if not len(cell):

@@ -50,10 +50,7 @@ class Composites:
         holes, hole = np.flatnonzero(has_values), (np.cumsum(has_values) - 1)[hole[known]]
         level = np.floor(height[known] / step + 1e-9).astype(int)
         count = int(np.ptp(level)) + 1
-        if count > MOST_LEVELS:
-            raise CptError(
-                f"Steps of {step:g} m give {count:,} levels, past the limit of {MOST_LEVELS:,}."
-            )
+        require_few_levels(count, step)
         cells = hole * count + level - level.min()
         means = map_jobs(
             lambda column: group_means(cells, column[known], len(holes) * count),
@@ -117,6 +114,13 @@ class Composites:
             squares = ((self.values[:, lag:] - self.values[:, :-lag]) ** 2).mean(axis=2)
             sums[:, i] = np.isfinite(squares).sum(), np.nansum(squares)
         return SampleVariogram.from_sums(sums[0], sums[0] * lags * self.step, sums[1])
+
+
+def require_few_levels(count: int, step: float) -> None:
+    if count > MOST_LEVELS:
+        raise CptError(
+            f"Steps of {step:g} m give {count:,} levels, past the limit of {MOST_LEVELS:,}."
+        )
 
 
 def fit_layered(

@@ -25,7 +25,6 @@ class IndicatorMap:
     likeliest: Raster
     uncertainty: Raster
     accuracy: float
-    accuracy_of_commonest: float
 
 
 def threshold_classes(values: Array, thresholds: Sequence[float]) -> Categories:
@@ -106,5 +105,4 @@ def krige_indicators(
         likeliest,
         replace(likeliest, names=["Uncertainty"], bands=bands[-1:]),
         accuracy,
-        commonest,
     )

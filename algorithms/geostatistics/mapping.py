@@ -10,7 +10,7 @@ from ..fields import label_of, standard_name
 from ..grid import MapRequest, Raster
 from ..progress import Progress
 from ..stratigraphy.picks import find_named
-from ..table import Array, Sampler, as_text, factorise
+from ..table import Array, Sampler, as_text, factorise, sampled
 from .kriging import FittedKriging, KrigingOptions, Validation, fit_kriging, warn_if_unstructured
 from .observations import Observations, distinct_positions, require_support
 
@@ -85,7 +85,7 @@ def krige_map(
     transform: str = "none",
     drift_rasters: Sequence[Sampler] = (),
 ) -> KrigedMap:
-    data = replace(data, covariates=_covariates(drift_rasters, data.points))
+    data = replace(data, covariates=sampled(drift_rasters, data.points))
     data = (data if transform == "none" else _logarithms(data, name)).cleaned(progress)
     require_support(data, options.drift)
     area = request.area_around(data.points, 16, progress)
@@ -97,7 +97,7 @@ def krige_map(
     warn_if_unstructured(fitted.validation, name, progress)
 
     def predict(points: Array, part: Progress) -> Array:
-        covariates = _covariates(drift_rasters, points)
+        covariates = sampled(drift_rasters, points)
         known = np.isfinite(covariates.sum(axis=1) + points.sum(axis=1))
         result = np.full((2, len(points)), np.nan)
         if known.any():
@@ -114,10 +114,6 @@ def krige_map(
     bands = area.evaluate(predict, 2, np.float64, progress.part(0.25, 1))
     mean, deviation = (Raster(area.grid, [name], band[None]) for band in bands)
     return KrigedMap(fitted, mean, deviation, transform, rmse, predict)
-
-
-def _covariates(rasters: Sequence[Sampler], points: Array) -> Array:
-    return np.column_stack([np.empty((len(points), 0)), *(sample(points) for sample in rasters)])
 
 
 def _logarithms(data: Observations, name: str) -> Observations:

@@ -14,7 +14,7 @@ from ..grid import Grid, MapRequest, round_up
 from ..progress import Progress
 from ..table import Array, Columns, Sampler, group_means, text_array
 from .columns import ColumnKriging
-from .composites import MOST_LEVELS, Composites, fit_layered
+from .composites import Composites, fit_layered, require_few_levels
 from .levels import ground_at, krige_ground
 from .observations import distinct_positions
 from .variogram import Variogram
@@ -128,10 +128,7 @@ def voxel_model(
         )
     heights = data.elevation[np.isfinite(data.elevation + data.values[:, 0])]
     levels = np.arange(np.floor(heights.max() / step), np.floor(heights.min() / step) - 1, -1)
-    if len(levels) > MOST_LEVELS:
-        raise CptError(
-            f"Steps of {step:g} m give {len(levels):,} levels, past the limit of {MOST_LEVELS:,}."
-        )
+    require_few_levels(len(levels), step)
     variables = data.values.shape[1] + (not data.classes)
     area = request.area_around(
         composites.xy, 4 * len(levels) * (variables + 3), progress, _USUAL_COLUMNS

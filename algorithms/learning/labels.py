@@ -9,7 +9,7 @@ from ..errors import CptError, counted, some_of
 from ..pairing import depths_in, nearest_soundings
 from ..progress import Progress
 from ..soundings import Soundings
-from ..table import Array, as_text, factorise, run_starts, text_array
+from ..table import Array, as_text, distinct_texts, factorise, run_starts, text_array
 
 USCS_GROUPS = (
     "clay: CL, CI, CH, OH; mixture: ML, MH, OL, CL-ML, SC, SM, SC-SM, GC, GM; "
@@ -94,10 +94,7 @@ def pair_logs(
 
 def grouped(labels: Array, groups: str, progress: Progress) -> Array:
     """`groups` reads "clay: CL, CH; sand: SP". Labels in no group are left out."""
-    distinct, codes = factorise(
-        labels if labels.dtype == object else np.nan_to_num(labels, nan=np.inf)
-    )
-    texts = ["" if label == np.inf else as_text(label) for label in distinct]
+    texts, codes = distinct_texts(labels)
     if not groups:
         return text_array([text or None for text in texts])[codes]
     group_of: dict[str, str] = {}

@@ -1,14 +1,12 @@
-"""The reports of site-specific classes and of graded samples."""
+"""The report of site-specific classes."""
 
 import numpy as np
 
 from ..clustering.classes import Clustering
-from ..clustering.grades import Grading
 from ..errors import CptError, counted
 from ..fields import label_of
 from ..figures import clustering as figures
 from ..figures.geostatistics import directions_figure
-from ..figures.grades import cluster_colours, clusters_figure, scatter_matrix, setting_figure
 from ..formats.vocabulary import SAMPLE_PROPERTIES
 from ..geostatistics.composites import Composites, fit_one_direction
 from ..geostatistics.exploration import Direction
@@ -54,7 +52,7 @@ def cluster_report(result: Clustering, in_metres: Soundings | None, samples: Row
                 int(own.sum()),
                 f"{own.sum() / total:.1%}",
                 float(rows.columns["probability"][own].mean()),
-                *_medians(rows, shown, own),
+                *medians_of(rows, shown, own),
             ]
             for code in legend
             if (own := classes == code).any()
@@ -87,7 +85,7 @@ def cluster_report(result: Clustering, in_metres: Soundings | None, samples: Row
     return report
 
 
-def _medians(rows: Rows, fields: list[str], own: Array) -> list[Cell]:
+def medians_of(rows: Rows, fields: list[str], own: Array) -> list[Cell]:
     return [percentiles(rows.columns[name][own])[1] for name in fields]
 
 
@@ -190,78 +188,3 @@ def _add_biplot(
         f"class at their level in a sounding within {_SAMPLE_REACH:g} m. Circles are the classes' "
         "centres.",
     )
-
-
-def grades_report(grading: Grading, lithology_field: str) -> Report:
-    rows, count = grading.rows, len(grading.grade_of_cluster)
-    graded = int(grading.is_graded.sum())
-    report = Report(
-        "Graded samples",
-        f"{graded:,} of {counted(len(rows), 'sample')}, in {count} clusters and "
-        f"{len(grading.legend)} grades.",
-    )
-    report.heading("Grades")
-    report.paragraph("The properties' values are medians.")
-    medians = [label_of(name) for name in grading.fields]
-    report.table(
-        ["Grade", "Samples", "Share", *medians],
-        [
-            [
-                Swatch(*entry),
-                int(own.sum()),
-                f"{own.sum() / graded:.0%}",
-                *_medians(rows, grading.fields, own),
-            ]
-            for grade, entry in grading.legend.items()
-            for own in [rows.columns["grade"] == grade]
-        ],
-    )
-    report.heading("Groups of properties")
-    report.table(
-        ["Fields, with their loadings", "Variance kept"],
-        [
-            [
-                ", ".join(
-                    f"{name} ({w:.2f})"
-                    for name, w in zip(group.fields, group.loadings, strict=True)
-                ),
-                f"{group.explained:.0%}",
-            ]
-            for group in grading.groups
-        ],
-    )
-    report.figure(
-        lambda: scatter_matrix(grading),
-        "Correlations, histograms, and the samples coloured by cluster.",
-    )
-    report.heading("Clusters")
-    report.table(
-        ["Cluster", "Grade", "Samples", *medians],
-        [
-            [
-                Swatch(f"Cluster {i}", colour),
-                int(grading.grade_of_cluster[i - 1]),
-                int(own.sum()),
-                *_medians(rows, grading.fields, own),
-            ]
-            for i, colour in enumerate(cluster_colours(grading), 1)
-            for own in [rows.columns["cluster"] == i]
-        ],
-    )
-    report.figure(
-        lambda: figures.elbow_figure(grading.curve, count),
-        "The elbow and the silhouette. The dotted line is the count chosen.",
-    )
-    report.figure(
-        lambda: clusters_figure(grading),
-        "Each sample's silhouette, and its properties. Thick lines are the clusters' means.",
-    )
-    depth, lithology = (
-        rows.columns.get(name, np.full(len(rows), np.nan))[grading.is_graded]
-        for name in ("depth", lithology_field)
-    )
-    if "depth" in rows.columns or lithology_field in rows.columns:
-        report.figure(
-            lambda: setting_figure(grading, depth, lithology), "Where each cluster comes from."
-        )
-    return report

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..errors import CptError, counted, some_of
+from ..formats.units import DEEPEST
 from ..interpretation.description import SoilSummary, summarise_soils
 from ..interpretation.interpret import interpreted
 from ..intervals import interval_table
@@ -28,7 +29,6 @@ from .starts import extend_edges
 # Every sounding takes the memory of the deepest.
 MOST_METRES = 2_000_000
 _PASSES = 12
-_DEEPEST = 300.0
 _LEAST_BINS = 10
 
 
@@ -144,9 +144,9 @@ def usable_soundings(soundings: Soundings, progress: Progress) -> Soundings:
         soundings = soundings.with_ground_level(np.zeros(len(soundings)))
     soundings.datum()
     deepest = soil_range(soundings)[1]
-    if (deepest > _DEEPEST).any():
+    if (deepest > DEEPEST).any():
         raise CptError(
-            f"{some_of(soundings.ids[deepest > _DEEPEST])}: depths pass the limit of {_DEEPEST:g} "
+            f"{some_of(soundings.ids[deepest > DEEPEST])}: depths pass the limit of {DEEPEST:g} "
             "m. If they are not metres, convert them with 'Readings from a layer' (cpt:fromlayer)."
         )
     keep = np.ones(len(soundings), dtype=bool)

@@ -14,7 +14,7 @@ from ..outline import is_beyond_outline
 from ..progress import Progress
 from ..soundings import Soundings
 from ..stratigraphy.units import usable_soundings
-from ..table import Array, Sampler, as_text, filled, text_array
+from ..table import Array, Sampler, as_text, filled, sampled, text_array
 from .calibration import Doubt, HeldOut, hold_out
 from .network import NetworkSettings
 from .predictors import TITLES, Predictor, fit_predictor, predict_logs
@@ -149,7 +149,7 @@ def _training_soundings(
 
 
 def _covariates(rasters: Sequence[Sampler], xy: Array, ids: Array) -> Array:
-    values = np.column_stack([np.empty((len(xy), 0)), *(sample(xy) for sample in rasters)])
+    values = sampled(rasters, xy)
     if np.isnan(values).any():
         raise CptError(
             f"The further rasters have no value at {some_of(ids[np.isnan(values.sum(axis=1))])}."

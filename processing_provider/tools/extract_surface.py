@@ -2,7 +2,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ...algorithms.errors import CptError
 from ..parameters import Parameters
 from ..tool import Tool
 
@@ -31,12 +30,10 @@ class ExtractSurface(Tool):
         add.raster_output("OUTPUT", "Surface", "A raster with that band alone.")
 
     def execute(self, job: Job) -> None:
-        from .. import styles
+        from .. import raster_styles
         from ..raster_reader import band_names, band_number, read_band
 
-        if not job.inputs["INPUT"]:
-            raise CptError(self.invalidRasterError(job.parameters, "INPUT"))
-        layer = job.inputs["INPUT"][0]
+        layer = job.raster_inputs("INPUT")["INPUT"]
         number = band_number(layer, job.text("NAME"))
         names = [band_names(layer)[number - 1]]
         values, transform = read_band(layer, number)
@@ -46,5 +43,5 @@ class ExtractSurface(Tool):
             names,
             transform,
             layer.crs,
-            styles.surface(names[0], values[None], names),
+            raster_styles.surface(names[0], values[None], names),
         )

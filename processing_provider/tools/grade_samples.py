@@ -65,7 +65,7 @@ class GradeSamples(Tool):
     def execute(self, job: Job) -> None:
         from ...algorithms.clustering.grades import GradeOptions, grade_samples
         from ...algorithms.fields import standard_name
-        from ...algorithms.reports.clustering import grades_report
+        from ...algorithms.reports.grades import grades_report
         from .. import styles
 
         rows, table = job.rows()

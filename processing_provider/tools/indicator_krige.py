@@ -52,7 +52,7 @@ class IndicatorKrige(Tool):
         from ...algorithms.categories import Categories
         from ...algorithms.geostatistics.indicators import krige_indicators, threshold_classes
         from ...algorithms.reports.kriging import indicator_report
-        from .. import styles
+        from .. import raster_styles
 
         field, thresholds = job.field("FIELD"), sorted(set(job.numbers("THRESHOLDS")))
         table = job.points("INPUT", [field, *kriging_steps.CONTEXT_FIELDS])
@@ -76,19 +76,19 @@ class IndicatorKrige(Tool):
             "PROBABILITY",
             chances,
             frame,
-            styles.surface("Probability", chances.bands, chances.names, "chance"),
+            raster_styles.surface("Probability", chances.bands, chances.names, "chance"),
         )
         job.outputs.raster(
             "OUTPUT",
             result.likeliest,
             frame,
-            styles.class_raster("Likeliest class", classes.legend, is_visible=False),
+            raster_styles.class_raster("Likeliest class", classes.legend, is_visible=False),
         )
         job.outputs.raster(
             "UNCERTAINTY",
             doubt,
             frame,
-            styles.surface("Uncertainty", doubt.bands, doubt.names, "doubt", 1),
+            raster_styles.surface("Uncertainty", doubt.bands, doubt.names, "doubt", 1),
         )
         job.outputs.score("ACCURACY", result.accuracy)
         job.outputs.report(lambda: indicator_report(result, name))

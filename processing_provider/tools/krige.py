@@ -65,7 +65,7 @@ class Krige(Tool):
 
         from ...algorithms.geostatistics.mapping import krige_map
         from ...algorithms.reports.kriging import kriging_report
-        from .. import styles
+        from .. import raster_styles, styles
         from ..contour_layers import write_contours
 
         field, error_field = job.text("FIELD"), job.text("ERROR_FIELD")
@@ -84,13 +84,13 @@ class Krige(Tool):
         )
 
         job.outputs.raster(
-            "OUTPUT", result.mean, frame, styles.surface(name, result.mean.bands, [name])
+            "OUTPUT", result.mean, frame, raster_styles.surface(name, result.mean.bands, [name])
         )
         job.outputs.raster(
             "SD",
             result.sd,
             frame,
-            styles.surface("Standard deviation", result.sd.bands, [name], "doubt", rank=1),
+            raster_styles.surface("Standard deviation", result.sd.bands, [name], "doubt", rank=1),
         )
         write_contours(job, result.mean, frame)
         if job.is_set("TARGETS"):

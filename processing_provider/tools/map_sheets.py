@@ -148,8 +148,8 @@ def _copy(job: Job, name: str, horizon: str = "") -> Any:
 
 
 def _shaded(job: Job, name: str, band: int, values: Array, ramp: str) -> Any:
-    from .. import styles
+    from .. import raster_styles
 
     layer = job.layer(name).clone()
-    styles.shade(layer, band + 1, values, ramp)
+    raster_styles.shade(layer, band + 1, values, ramp)
     return layer

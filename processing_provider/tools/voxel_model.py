@@ -133,13 +133,13 @@ def _write(job: Job, model: VoxelModel, frame: Frame) -> None:
 
     from ...algorithms.geostatistics.vtk_file import write_vti
     from ...algorithms.grid import Raster
-    from .. import styles
+    from .. import raster_styles
     from ..presentation import Look
 
     def write(name: str, bands: Array, look: Look) -> None:
         raster = Raster(model.grid, model.level_names, np.ascontiguousarray(bands))
         job.outputs.raster(
-            name, raster, frame, styles.by_level(look, bands, model.tops, model.step)
+            name, raster, frame, raster_styles.by_level(look, bands, model.tops, model.step)
         )
 
     likeliest, title = model.likeliest(), model.data.name
@@ -150,14 +150,16 @@ def _write(job: Job, model: VoxelModel, frame: Frame) -> None:
     if classes := model.data.classes:
         wanted = classes.find(job.text("CLASS")) if job.text("CLASS") else None
         chances = model.estimates.max(axis=0) if wanted is None else model.estimates[wanted]
-        write("OUTPUT", likeliest, styles.class_raster("Likeliest class", classes.legend))
-        write("PROBABILITY", chances, styles.surface("Probability", chances, (), "chance", 1))
+        write("OUTPUT", likeliest, raster_styles.class_raster("Likeliest class", classes.legend))
+        write(
+            "PROBABILITY", chances, raster_styles.surface("Probability", chances, (), "chance", 1)
+        )
         job.outputs.table("VOLUMES", model.volumes(classes), Look("Volumes", rank=9))
         arrays |= {f"P({name})": p for name, p in zip(classes.names, model.estimates, strict=True)}
         job.outputs.drop("SD")
     elif model.sd is not None:
-        write("OUTPUT", likeliest, styles.surface(title, likeliest, ()))
-        write("SD", model.sd, styles.surface("Standard deviation", model.sd, (), "doubt", 1))
+        write("OUTPUT", likeliest, raster_styles.surface(title, likeliest, ()))
+        write("SD", model.sd, raster_styles.surface("Standard deviation", model.sd, (), "doubt", 1))
         arrays["Standard deviation"] = model.sd
         job.outputs.drop("PROBABILITY")
         job.outputs.drop("VOLUMES")

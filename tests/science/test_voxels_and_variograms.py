@@ -21,10 +21,9 @@ from cpt_mapper.algorithms.geostatistics.sample_variogram import (
 from cpt_mapper.algorithms.geostatistics.variogram import Variogram
 from cpt_mapper.algorithms.geostatistics.voxels import VoxelData, VoxelOptions, voxel_model
 from cpt_mapper.algorithms.grid import MapRequest
-from cpt_mapper.algorithms.interpretation.charts import CHARTS, classify
 from cpt_mapper.algorithms.progress import Progress
 
-from helpers import real_soundings
+from helpers import amsterdam_soil_types
 
 LAYERED = Variogram("exponential", 0.1, 1.0, 300, vertical_range=3)
 
@@ -181,15 +180,6 @@ def test_following_a_surface_recovers_dipping_beds():
 
 
 def test_amsterdams_voxels_beat_plain_guesses(shared):
-    soundings = classify(real_soundings("amsterdam"), CHARTS["ic"])
-    classes = Categories.of(soundings.columns, "sbt")
-    data = VoxelData(
-        "sbt",
-        soundings.xy[soundings.hole],
-        soundings["elevation"],
-        soundings["depth"],
-        classes.indicators,
-        classes,
-    )
+    data = amsterdam_soil_types()
     kriging, *plain = voxel_model(data, VoxelOptions(), MapRequest(25), Progress()).scores.values()
     assert kriging > max(plain)

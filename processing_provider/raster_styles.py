@@ -1,0 +1,110 @@
+"""The looks of raster outputs."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from qgis.core import (
+    Qgis,
+    QgsBasicNumericFormat,
+    QgsColorRampLegendNodeSettings,
+    QgsColorRampShader,
+    QgsDoubleRange,
+    QgsGradientColorRamp,
+    QgsGradientStop,
+    QgsPalettedRasterRenderer,
+    QgsRasterShader,
+    QgsSingleBandPseudoColorRenderer,
+)
+from qgis.PyQt.QtGui import QColor
+
+from ..algorithms.palette import ramp_colours
+from ..algorithms.table import Array
+from .heights import lie_as_surface
+from .presentation import Look
+
+# Their rank, which puts them below all other layers
+_RASTERS = 30
+
+
+def surface(
+    title: str, bands: Array, parts: Sequence[str], ramp: str = "level", rank: int = 0
+) -> Look:
+    """Only the raster of rank 0 starts visible. Without `parts`, all bands share one scale."""
+    low, high = (extreme.reduce(bands, axis=(1, 2)).tolist() for extreme in (np.fmin, np.fmax))
+
+    if not parts:
+        low, high = [np.fmin.reduce(low)] * len(low), [np.fmax.reduce(high)] * len(high)
+
+    def style(layer: Any, part: int) -> None:
+        shade(layer, part + 1, np.array([low[part], high[part]]), ramp)
+        if title.startswith("Elevation"):
+            lie_as_surface(layer, part + 1)
+
+    return Look(title, style, parts, _RASTERS + rank, is_visible=rank == 0)
+
+
+def shade(layer: Any, band: int, values: Array, ramp: str) -> None:
+    """Stretch a ramp over the range of some values."""
+    start, end = (
+        (0.0, 1.0)
+        if ramp == "chance"
+        else np.nan_to_num(
+            [extreme.reduce(values, axis=None) for extreme in (np.fmin, np.fmax)]
+        ).tolist()
+    )
+    end = max(end, start + 1e-6 * max(abs(start), 1e-3))
+    colours = [QColor(colour) for colour in ramp_colours(ramp, 9)]
+    stops = [QgsGradientStop(i / 8, colour) for i, colour in enumerate(colours)][1:-1]
+    shading = QgsColorRampShader(
+        start, end, QgsGradientColorRamp(colours[0], colours[-1], False, stops)
+    )
+    shading.classifyColorRamp(len(colours))
+    shading.setLegendSettings(_legend(end - start))
+    shader = QgsRasterShader(start, end)
+    shader.setRasterShaderFunction(shading)
+    renderer = QgsSingleBandPseudoColorRenderer(layer.dataProvider(), band, shader)
+    renderer.setClassificationMin(start)
+    renderer.setClassificationMax(end)
+    layer.setRenderer(renderer)
+
+
+def class_raster(
+    title: str, legend: Mapping[int, tuple[str, str]], is_visible: bool = True
+) -> Look:
+    def style(layer: Any, band: int) -> None:
+        entries = [
+            QgsPalettedRasterRenderer.Class(code, QColor(colour), name)
+            for code, (name, colour) in legend.items()
+        ]
+        layer.setRenderer(QgsPalettedRasterRenderer(layer.dataProvider(), band + 1, entries))
+
+    return Look(title, style, rank=_RASTERS, is_visible=is_visible)
+
+
+def by_level(look: Look, bands: Array, tops: Array, step: float) -> Look:
+    """One layer, whose band follows the map's elevation controller. It starts at the fullest."""
+    fullest = int(np.argmax([np.isfinite(band).sum() for band in bands]))
+
+    def style(layer: Any, _: int) -> None:
+        look.apply(layer, fullest)
+        heights = layer.elevationProperties()
+        heights.setEnabled(True)
+        heights.setMode(Qgis.RasterElevationMode.FixedRangePerBand)
+        heights.setFixedRangePerBand(
+            {
+                i: QgsDoubleRange(top - step, top, True, False)
+                for i, top in enumerate(tops.tolist(), 1)
+            }
+        )
+
+    return replace(look, style=style)
+
+
+def _legend(span: float) -> Any:
+    numbers = QgsBasicNumericFormat()
+    numbers.setNumberDecimalPlaces(max(0, 2 - int(np.floor(np.log10(span)))))
+    settings = QgsColorRampLegendNodeSettings()
+    settings.setNumericFormat(numbers)
+    return settings

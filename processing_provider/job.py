@@ -20,11 +20,11 @@ from ..algorithms.soundings import Soundings
 from ..algorithms.table import Array, Sampler, as_text
 from .about import version
 from .frame import Frame
-from .input_layers import InputLayer
-from .layer_reader import PointTable, read_points
+from .looks.presentation import Look
 from .outputs import Outputs
-from .presentation import Look
-from .raster_reader import band_number, raster_sampler, touched_cells
+from .storage.input_layers import InputLayer
+from .storage.layer_reader import PointTable, read_points
+from .storage.raster_reader import band_number, raster_sampler, touched_cells
 
 if TYPE_CHECKING:
     from .tool import Tool

@@ -28,12 +28,12 @@ from ..algorithms.parallel import abandonable
 from ..algorithms.progress import Progress
 from ..algorithms.reports.html import Report
 from ..algorithms.table import Array, Columns
-from .destinations import Destinations
-from .gdal_errors import gdal_errors
-from .layer_writer import Features
-from .presentation import Look, Presentation
-from .raster_reader import geotransform
-from .raster_writer import save_raster
+from .looks.presentation import Look, Presentation
+from .storage.destinations import Destinations
+from .storage.gdal_errors import gdal_errors
+from .storage.layer_writer import Features
+from .storage.raster_reader import geotransform
+from .storage.raster_writer import save_raster
 
 if TYPE_CHECKING:
     from .frame import Frame

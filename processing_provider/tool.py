@@ -72,8 +72,8 @@ class Tool(QgsProcessingAlgorithm):
 
     def prepareAlgorithm(self, parameters: Any, context: Any, feedback: Any) -> bool:
         # Loading QGIS's 3D bindings in a tool's thread can crash the main one.
-        from . import heights  # noqa: F401
-        from .input_layers import describe_inputs
+        from .looks import heights  # noqa: F401
+        from .storage.input_layers import describe_inputs
 
         # Only here, on the main thread, may the project's layers be asked about themselves.
         self._inputs = describe_inputs(self, parameters, context)

@@ -22,7 +22,7 @@ from qgis.PyQt.QtCore import QSize, Qt
 from qgis.PyQt.QtGui import QCursor
 from qgis.PyQt.QtWidgets import QComboBox, QLabel, QMenu, QTabWidget, QToolBar, QVBoxLayout, QWidget
 
-from ..algorithms.drawings.logs import Log
+from ..algorithms.drawings.log import Log
 from ..algorithms.drawings.prediction import predicted_log
 from ..algorithms.drawings.section import cut_section, points_along
 from ..algorithms.errors import CptError

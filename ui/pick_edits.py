@@ -12,7 +12,7 @@ from qgis.core import (
     QgsWkbTypes,
 )
 
-from ..algorithms.drawings.logs import Log
+from ..algorithms.drawings.log import Log
 from ..algorithms.errors import CptError
 from ..algorithms.fields import standard_name
 from ..algorithms.stratigraphy.picks import FOUND, MANUAL, Picks

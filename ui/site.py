@@ -11,7 +11,7 @@ import numpy as np
 from qgis.core import QgsProcessingContext, QgsProcessingFeatureSource, QgsProject
 from qgis.PyQt import sip
 
-from ..algorithms.drawings.logs import (
+from ..algorithms.drawings.log import (
     BOUNDS,
     Legend,
     Log,
@@ -26,11 +26,11 @@ from ..algorithms.progress import Progress
 from ..algorithms.soundings import Soundings
 from ..algorithms.stratigraphy.picks import Picks
 from ..algorithms.table import Array
-from ..processing_provider.drawing_steps import ground_of, has_same_bands
 from ..processing_provider.frame import Frame
-from ..processing_provider.input_layers import describe_layer
-from ..processing_provider.layer_reader import PointTable, read_points
-from ..processing_provider.model_steps import UNIT_FIELDS, read_picks
+from ..processing_provider.steps.drawing_steps import ground_of, has_same_bands
+from ..processing_provider.steps.model_steps import UNIT_FIELDS, read_picks
+from ..processing_provider.storage.input_layers import describe_layer
+from ..processing_provider.storage.layer_reader import PointTable, read_points
 from .layer_choices import LayerChoices
 
 # What each role's layer feeds

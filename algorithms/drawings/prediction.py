@@ -8,7 +8,7 @@ from ..progress import Progress
 from ..soundings import Soundings
 from ..synthetic.synthesis import SynthesisOptions, Targets, synthesise
 from ..table import Array, text_array
-from .logs import Legend, Log, beds_between, sounding_log, with_soils
+from .log import Legend, Log, beds_between, sounding_log, with_soils
 
 _MOST_SOUNDINGS = 80
 

@@ -17,7 +17,7 @@ from ..palette import INK
 from ..progress import Progress
 from ..soundings import Soundings
 from ..table import Array, Sampler, run_starts
-from .logs import Legend, Log, sounding_log, unit_legend
+from .log import Legend, Log, sounding_log, unit_legend
 
 TRACE_RANGE = (0.1, 50.0)
 _STATIONS = 400

@@ -9,7 +9,7 @@ from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from ..drawings.logs import CURVES, Bed, Log
+from ..drawings.log import CURVES, Bed, Log
 from ..grid import round_up
 from ..palette import ACCENT, DISTINCT_COLOURS, INK
 from ..table import Array

@@ -9,7 +9,7 @@ from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from ..drawings.logs import Legend, Log
+from ..drawings.log import Legend, Log
 from ..drawings.section import TRACE_RANGE, Section
 from ..errors import CptError
 from ..grid import round_up
@@ -17,7 +17,7 @@ from ..progress import Progress
 from .canvas import SMALL
 from .lettering import LetteredFigure, plain
 from .log import LogPanels
-from .section_drawing import draw_section
+from .section import draw_section
 
 MOST_PAGES = 5000
 LOG_HEIGHT = 210

@@ -8,7 +8,7 @@ from .cells import Cells
 from .numbers import number
 from .record import FileError, Hole, Source, split_lines
 from .sheet import Sheet
-from .tabular import holes_in
+from .sheet_holes import holes_in
 
 _KIND_OF_GROUP = {
     **dict.fromkeys(("LOCA", "HOLE"), "locations"),

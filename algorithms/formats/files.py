@@ -18,7 +18,7 @@ from .gef import is_gef, read_gef
 from .joining import join_within_file
 from .record import FileError, Hole, Problem, Source
 from .sgf import is_sgf, read_sgf
-from .tables import read_text_table, read_worksheets
+from .table_files import read_text_table, read_worksheets
 from .workbook import read_workbook
 from .xml_document import local_name, parse_xml
 

@@ -11,7 +11,7 @@ from ..table import Array, Columns, distinct_texts, run_starts, text_array
 from .joining import join_within_file
 from .record import FileError, Hole, Problem, Source
 from .sheet import TEXT_QUANTITIES, Sheet, meanings
-from .tabular import holes_in
+from .sheet_holes import holes_in
 from .vocabulary import understand
 
 _FOUND_BY_NAME = {

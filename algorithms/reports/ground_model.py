@@ -7,7 +7,7 @@ import numpy as np
 
 from ..errors import counted
 from ..figures.maps import MapPanel, maps_figure
-from ..figures.section import section_figure
+from ..figures.site_section import section_figure
 from ..figures.soundings import columns_figure
 from ..stratigraphy.comparison import compare_with_reference
 from ..stratigraphy.maps import GroundMaps

@@ -41,8 +41,8 @@ class ApplyModel(Tool):
         from ...algorithms.learning.liquidity import LiquidityModel
         from ...algorithms.learning.soil_model import SoilModel
         from ...algorithms.model_files import load_model
-        from .. import styles
-        from ..class_layers import write_intervals
+        from ..looks import styles
+        from ..steps.class_layers import write_intervals
 
         kinds = (ClusterModel, SoilModel, LiquidityModel)
         readers: dict[str, Callable[..., ClusterModel | SoilModel | LiquidityModel]] = {

@@ -38,8 +38,8 @@ class Classify(Tool):
     def execute(self, job: Job) -> None:
         from ...algorithms.interpretation.charts import CHARTS, classify
         from ...algorithms.reports.soil import classification_report
-        from .. import styles
-        from ..class_layers import write_intervals
+        from ..looks import styles
+        from ..steps.class_layers import write_intervals
 
         readings, chart = job.readings(), CHARTS[job.choice("CHART")]
         soundings = classify(readings.soundings, chart, job.progress)

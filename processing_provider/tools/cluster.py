@@ -78,9 +78,9 @@ class Cluster(Tool):
         from ...algorithms.clustering.mixture import FAMILIES
         from ...algorithms.reports.clustering import cluster_report
         from ...algorithms.rows import Rows
-        from .. import styles
-        from ..class_layers import write_intervals
         from ..job import Readings
+        from ..looks import styles
+        from ..steps.class_layers import write_intervals
 
         rows, table = job.rows()
         own, shape = job.fields("FIELDS"), job.choice("COVARIANCE")

@@ -38,8 +38,8 @@ class ExampleSite(Tool):
         from ...algorithms.examplesite.geology import CRS
         from ...algorithms.examplesite.site_files import true_rasters, write_site
         from ...algorithms.examplesite.survey import example_site
-        from ..raster_reader import geotransform
-        from ..raster_writer import save_raster
+        from ..storage.raster_reader import geotransform
+        from ..storage.raster_writer import save_raster
 
         if job.integer("UNIT_COUNT") == 1:
             raise CptError("UNIT_COUNT must be 0, or from 2 to 8.")

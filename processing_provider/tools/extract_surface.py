@@ -30,8 +30,8 @@ class ExtractSurface(Tool):
         add.raster_output("OUTPUT", "Surface", "A raster with that band alone.")
 
     def execute(self, job: Job) -> None:
-        from .. import raster_styles
-        from ..raster_reader import band_names, band_number, read_band
+        from ..looks import raster_styles
+        from ..storage.raster_reader import band_names, band_number, read_band
 
         layer = job.raster_inputs("INPUT")["INPUT"]
         number = band_number(layer, job.text("NAME"))

@@ -2,8 +2,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from .. import model_steps
 from ..parameters import Parameters
+from ..steps import model_steps
 from ..tool import Tool
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ class FindUnits(Tool):
 
     def execute(self, job: Job) -> None:
         from ...algorithms.reports.ground_model import ground_model_report
-        from .. import styles
+        from ..looks import styles
 
         readings = job.readings(None if job.outputs.wants("OUTPUT") else model_steps.UNIT_FIELDS)
         units, _ = model_steps.run_units(job, readings, job.progress)

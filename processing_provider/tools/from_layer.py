@@ -3,8 +3,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ...algorithms.errors import CptError
-from ..delivery_layers import chosen_units, declare_units, write_holes
 from ..parameters import TABLE, Parameters
+from ..steps.delivery_layers import chosen_units, declare_units, write_holes
 from ..tool import Tool
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ class FromLayer(Tool):
         from ...algorithms.formats.levels import check_levels
         from ...algorithms.formats.own_layer import choose_columns, holes_from_columns, log_problems
         from ...algorithms.formats.record import FileError, Source
-        from ..layer_reader import as_numbers
+        from ..storage.layer_reader import as_numbers
 
         table = job.points("INPUT", as_stored=True)
         chosen = {quantity: job.text(name) for name, _, quantity in _FIELDS if job.text(name)}

@@ -66,7 +66,7 @@ class GradeSamples(Tool):
         from ...algorithms.clustering.grades import GradeOptions, grade_samples
         from ...algorithms.fields import standard_name
         from ...algorithms.reports.grades import grades_report
-        from .. import styles
+        from ..looks import styles
 
         rows, table = job.rows()
         groups = [

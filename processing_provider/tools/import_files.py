@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from qgis.core import Qgis, QgsProcessingParameterFile, QgsProcessingParameterMultipleLayers
 
 from ...algorithms.errors import CptError, counted
-from ..delivery_layers import chosen_units, declare_units, write_holes
 from ..parameters import TABLE, Parameters
+from ..steps.delivery_layers import chosen_units, declare_units, write_holes
 from ..tool import Tool
 
 if TYPE_CHECKING:
@@ -65,8 +65,8 @@ class ImportFiles(Tool):
         from ...algorithms.formats.files import read_files
         from ...algorithms.formats.joining import join_records
         from ...algorithms.formats.levels import check_levels
-        from ..placement import place_holes
-        from ..presentation import Look
+        from ..looks.presentation import Look
+        from ..steps.placement import place_holes
 
         paths = job.paths("FOLDER") + job.paths("FILES")
         if not paths:

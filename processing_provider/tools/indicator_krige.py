@@ -2,8 +2,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from .. import kriging_steps
 from ..parameters import Parameters
+from ..steps import kriging_steps
 from ..tool import Tool
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ class IndicatorKrige(Tool):
         from ...algorithms.categories import Categories
         from ...algorithms.geostatistics.indicators import krige_indicators, threshold_classes
         from ...algorithms.reports.kriging import indicator_report
-        from .. import raster_styles
+        from ..looks import raster_styles
 
         field, thresholds = job.field("FIELD"), sorted(set(job.numbers("THRESHOLDS")))
         table = job.points("INPUT", [field, *kriging_steps.CONTEXT_FIELDS])

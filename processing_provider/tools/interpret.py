@@ -58,7 +58,7 @@ class Interpret(Tool):
     def execute(self, job: Job) -> None:
         from ...algorithms.interpretation.interpret import Assumptions, interpret
         from ...algorithms.reports.soil import interpretation_report
-        from .. import styles
+        from ..looks import styles
 
         readings = job.readings()
         assumed = Assumptions(

@@ -2,8 +2,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from .. import kriging_steps
 from ..parameters import Parameters
+from ..steps import kriging_steps
 from ..tool import Tool
 
 if TYPE_CHECKING:
@@ -65,8 +65,8 @@ class Krige(Tool):
 
         from ...algorithms.geostatistics.mapping import krige_map
         from ...algorithms.reports.kriging import kriging_report
-        from .. import raster_styles, styles
-        from ..contour_layers import write_contours
+        from ..looks import raster_styles, styles
+        from ..steps.contour_layers import write_contours
 
         field, error_field = job.text("FIELD"), job.text("ERROR_FIELD")
         table = job.points("INPUT", [field, error_field, *kriging_steps.CONTEXT_FIELDS])

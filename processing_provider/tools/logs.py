@@ -33,10 +33,10 @@ class Logs(Tool):
         add.pdf("A sheet per sounding.")
 
     def execute(self, job: Job) -> None:
-        from ...algorithms.drawings.logs import BOUNDS, picked_legend, sounding_log, with_soils
+        from ...algorithms.drawings.log import BOUNDS, picked_legend, sounding_log, with_soils
         from ...algorithms.figures.sheets import LOG_HEIGHT, MOST_PAGES, log_scale, write_logs
-        from ..drawing_steps import reference_text
-        from ..model_steps import UNIT_FIELDS, read_picks
+        from ..steps.drawing_steps import reference_text
+        from ..steps.model_steps import UNIT_FIELDS, read_picks
 
         readings = job.readings((*UNIT_FIELDS, *BOUNDS))
         soundings, crs = readings.soundings, readings.table.crs

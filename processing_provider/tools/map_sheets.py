@@ -7,14 +7,14 @@ from qgis.core import Qgis, QgsProject
 
 from ...algorithms.errors import CptError
 from ..about import version
+from ..looks.presentation import keep_only, unused_name
 from ..parameters import LINES, Parameters
-from ..presentation import keep_only, unused_name
 from ..tool import Tool
 
 if TYPE_CHECKING:
     from ...algorithms.table import Array
     from ..job import Job
-    from ..map_sheets import Sheet
+    from ..looks.map_sheets import Sheet
 
 _METHOD = (
     "Horizons are picked in cone penetration tests and kriged between them. Away from the tests, "
@@ -51,8 +51,8 @@ class MapSheets(Tool):
         add.pdf("A page per horizon and unit.", optional=True)
 
     def execute(self, job: Job) -> None:
-        from ..drawing_steps import reference_text, require_same_bands
-        from ..map_sheets import build_layout, export_layout
+        from ..looks.map_sheets import build_layout, export_layout
+        from ..steps.drawing_steps import reference_text, require_same_bands
 
         rasters = job.raster_inputs("SURFACES", "SD", "THICKNESS")
         if "SD" in rasters:
@@ -92,10 +92,10 @@ def _datum(job: Job) -> str:
 def _sheets(job: Job, name: str) -> list[Sheet]:
     import numpy as np
 
-    from .. import styles
-    from ..contour_layers import contour_layer
-    from ..map_sheets import Sheet
-    from ..raster_reader import band_names, read_band
+    from ..looks import styles
+    from ..looks.map_sheets import Sheet
+    from ..steps.contour_layers import contour_layer
+    from ..storage.raster_reader import band_names, read_band
 
     is_horizon, sheets = name == "SURFACES", []
     raster = job.inputs[name][0]
@@ -141,14 +141,14 @@ def _copy(job: Job, name: str, horizon: str = "") -> Any:
             raise CptError(f"'{layer.name()}' has no field 'name', to tell its horizons apart.")
         keep_only(copy, "name", horizon)
     elif copy.fields().lookupField("readings") >= 0:
-        from .. import styles
+        from ..looks import styles
 
         styles.locations(is_labelled=False).apply(copy)
     return copy
 
 
 def _shaded(job: Job, name: str, band: int, values: Array, ramp: str) -> Any:
-    from .. import raster_styles
+    from ..looks import raster_styles
 
     layer = job.layer(name).clone()
     raster_styles.shade(layer, band + 1, values, ramp)

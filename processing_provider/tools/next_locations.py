@@ -53,9 +53,9 @@ class NextLocations(Tool):
         from ...algorithms.stratigraphy.picks import find_named
         from ...algorithms.stratigraphy.siting import propose_locations
         from ...algorithms.stratigraphy.surfaces import fit_surfaces
-        from .. import styles
-        from ..model_steps import read_picks
-        from ..raster_reader import touched_cells
+        from ..looks import styles
+        from ..steps.model_steps import read_picks
+        from ..storage.raster_reader import touched_cells
 
         table = job.points("INPUT")
         frame = job.frame(table.xy, table.crs)

@@ -76,7 +76,7 @@ class PickHorizon(Tool):
 
     def execute(self, job: Job) -> None:
         from ...algorithms.stratigraphy.units import usable_soundings
-        from .. import styles
+        from ..looks import styles
 
         readings = job.readings()
         soundings = usable_soundings(readings.soundings, job.progress)
@@ -124,7 +124,7 @@ def _by_density(job: Job, soundings: Soundings, crs: Any) -> Picks:
         pick_by_density,
         two_ic_classes,
     )
-    from ..class_layers import write_intervals
+    from ..steps.class_layers import write_intervals
 
     top = job.number_or("BELOW_DEPTH", 3.0)
     if field := job.field("CLASS_FIELD"):

@@ -62,12 +62,12 @@ class SectionTool(Tool):
         )
 
     def execute(self, job: Job) -> None:
-        from ...algorithms.drawings.logs import with_soils
+        from ...algorithms.drawings.log import with_soils
         from ...algorithms.drawings.section import cut_section
         from ...algorithms.figures.sheets import section_scales, write_sections
-        from ..drawing_steps import ground_of, reference_text
-        from ..model_steps import UNIT_FIELDS
-        from ..section_layers import write_section_layers
+        from ..steps.drawing_steps import ground_of, reference_text
+        from ..steps.model_steps import UNIT_FIELDS
+        from ..steps.section_layers import write_section_layers
 
         rasters = job.raster_inputs("SURFACES", "SD", "DEM", "VOXELS")
         soundings, frame = job.in_metres(job.readings(UNIT_FIELDS))

@@ -51,8 +51,8 @@ class SliceReadings(Tool):
     def execute(self, job: Job) -> None:
         from ...algorithms.interpretation.interpret import INTERPRETED_FIELDS, interpret
         from ...algorithms.slicing import Slice, slice_soundings
-        from .. import styles
-        from ..model_steps import UNIT_FIELDS
+        from ..looks import styles
+        from ..steps.model_steps import UNIT_FIELDS
 
         field = job.field("FIELD")
         readings = job.readings([*UNIT_FIELDS, "unit", field])

@@ -34,7 +34,7 @@ class StratDepth(Tool):
         import numpy as np
 
         from ...algorithms.errors import counted
-        from .. import styles
+        from ..looks import styles
 
         rows, table = job.rows()
         frame = job.frame(rows.xy, table.crs)

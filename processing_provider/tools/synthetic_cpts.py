@@ -91,9 +91,9 @@ class SyntheticCpts(Tool):
         from ...algorithms.synthetic.ags_export import write_ags4
         from ...algorithms.synthetic.network import NetworkSettings, Shape
         from ...algorithms.synthetic.synthesis import SynthesisOptions, Targets, synthesise
-        from .. import styles
-        from ..layer_writer import Features
-        from ..model_steps import UNIT_FIELDS
+        from ..looks import styles
+        from ..steps.model_steps import UNIT_FIELDS
+        from ..storage.layer_writer import Features
 
         readings, points = (
             job.readings(UNIT_FIELDS),

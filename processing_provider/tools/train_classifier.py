@@ -2,8 +2,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from .. import learning_steps
 from ..parameters import Parameters
+from ..steps import learning_steps
 from ..tool import Tool
 
 if TYPE_CHECKING:

@@ -2,8 +2,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from .. import learning_steps
 from ..parameters import Parameters
+from ..steps import learning_steps
 from ..tool import Tool
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ class TrainLiquidity(Tool):
         from ...algorithms.learning.liquidity import train_liquidity
         from ...algorithms.reports.learning import liquidity_report
         from ...algorithms.table import run_starts
-        from ..layer_reader import as_numbers
+        from ..storage.layer_reader import as_numbers
 
         field = job.field("VALUE_FIELD") or "liquidity_index"
         soundings, values, pairing = learning_steps.logged_values(job, field)

@@ -2,8 +2,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from .. import kriging_steps
 from ..parameters import TABLE, Parameters
+from ..steps import kriging_steps
 from ..tool import Tool
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ class VariogramTool(Tool):
         from ...algorithms.geostatistics.mapping import StackedError
         from ...algorithms.geostatistics.voxels import composite
         from ...algorithms.reports.kriging import variogram_report
-        from ..presentation import Look
+        from ..looks.presentation import Look
 
         table = job.points("INPUT", [job.text("FIELD"), *kriging_steps.CONTEXT_FIELDS])
         values, name = kriging_steps.chosen_values(job, table)

@@ -3,8 +3,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ...algorithms.errors import CptError
-from .. import kriging_steps
 from ..parameters import TABLE, Parameters
+from ..steps import kriging_steps
 from ..tool import Tool
 
 if TYPE_CHECKING:
@@ -133,8 +133,8 @@ def _write(job: Job, model: VoxelModel, frame: Frame) -> None:
 
     from ...algorithms.geostatistics.vtk_file import write_vti
     from ...algorithms.grid import Raster
-    from .. import raster_styles
-    from ..presentation import Look
+    from ..looks import raster_styles
+    from ..looks.presentation import Look
 
     def write(name: str, bands: Array, look: Look) -> None:
         raster = Raster(model.grid, model.level_names, np.ascontiguousarray(bands))

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from cpt_mapper.algorithms.drawings.logs import picked_legend, sounding_log, with_soils
+from cpt_mapper.algorithms.drawings.log import picked_legend, sounding_log, with_soils
 from cpt_mapper.algorithms.drawings.section import Ground, cut_section, locate, points_along
 from cpt_mapper.algorithms.errors import CptError
 from cpt_mapper.algorithms.examplesite.survey import example_site

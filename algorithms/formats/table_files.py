@@ -11,7 +11,7 @@ from .cells import Cells
 from .numbers import number
 from .record import FileError, Hole, Source, split_lines
 from .sheet import TEXT_QUANTITIES, Sheet, kind_of, meanings
-from .tabular import holes_in
+from .sheet_holes import holes_in
 from .units import unit_named
 from .vocabulary import understand
 

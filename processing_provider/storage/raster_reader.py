@@ -8,12 +8,12 @@ from osgeo import gdal, ogr
 from qgis.core import Qgis, QgsGeometry, QgsRectangle
 from scipy.ndimage import map_coordinates
 
-from ..algorithms.errors import CptError
-from ..algorithms.grid import MOST_BYTES, Grid
-from ..algorithms.progress import Progress
-from ..algorithms.stratigraphy.picks import find_named
-from ..algorithms.table import Array, run_starts
-from .frame import Frame
+from ...algorithms.errors import CptError
+from ...algorithms.grid import MOST_BYTES, Grid
+from ...algorithms.progress import Progress
+from ...algorithms.stratigraphy.picks import find_named
+from ...algorithms.table import Array, run_starts
+from ..frame import Frame
 from .gdal_errors import gdal_errors
 from .input_layers import InputLayer
 

@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..algorithms.errors import CptError, write_failure
+from ...algorithms.errors import CptError, write_failure
 
 # Left beside a replaced file, these would describe, or corrupt, the new one.
 _STALE_ENDINGS = ("-wal", "-shm", "-journal", ".aux.xml", ".ovr")

@@ -5,7 +5,7 @@ from typing import Any
 from qgis.core import Qgis, QgsExpression, QgsLineSymbol
 from qgis.PyQt.QtGui import QColor
 
-from ..algorithms.palette import DISTINCT_COLOURS, INK
+from ...algorithms.palette import DISTINCT_COLOURS, INK
 
 try:
     from qgis import _3d

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from osgeo import ogr
 
-from ..algorithms.progress import Progress
-from ..algorithms.table import Array, Columns, run_starts, text_array
+from ...algorithms.progress import Progress
+from ...algorithms.table import Array, Columns, run_starts, text_array
 from .arrow_batch import ArrowBatch
 from .gdal_errors import gdal_errors
 

@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from ..algorithms.errors import CptError
-from .parameters import Parameters
+from ...algorithms.errors import CptError
+from ..parameters import Parameters
 
 if TYPE_CHECKING:
-    from ..algorithms.geostatistics.kriging import KrigingOptions
-    from ..algorithms.geostatistics.observations import Observations
-    from ..algorithms.geostatistics.variogram import Variogram
-    from ..algorithms.geostatistics.voxels import VoxelData
-    from ..algorithms.table import Array
-    from .frame import Frame
-    from .job import Job
-    from .layer_reader import PointTable
+    from ...algorithms.geostatistics.kriging import KrigingOptions
+    from ...algorithms.geostatistics.observations import Observations
+    from ...algorithms.geostatistics.variogram import Variogram
+    from ...algorithms.geostatistics.voxels import VoxelData
+    from ...algorithms.table import Array
+    from ..frame import Frame
+    from ..job import Job
+    from ..storage.layer_reader import PointTable
 
 MODEL_CHOICES = ("auto", "spherical", "exponential", "gaussian", "linear", "power")
 VARIOGRAM_KIND = "variogram"
@@ -93,8 +93,8 @@ def declare_saved_variogram(add: Parameters) -> None:
 
 
 def saved_variogram(job: Job) -> Variogram | None:
-    from ..algorithms.geostatistics.variogram import Variogram
-    from ..algorithms.model_files import load_model
+    from ...algorithms.geostatistics.variogram import Variogram
+    from ...algorithms.model_files import load_model
 
     if not job.is_set("VARIOGRAM_FILE"):
         return None
@@ -102,9 +102,9 @@ def saved_variogram(job: Job) -> Variogram | None:
 
 
 def kriging_options(job: Job) -> KrigingOptions:
-    from ..algorithms.geostatistics.fitting import Constraints
-    from ..algorithms.geostatistics.kriging import KrigingOptions
-    from ..algorithms.geostatistics.variogram import MODELS
+    from ...algorithms.geostatistics.fitting import Constraints
+    from ...algorithms.geostatistics.kriging import KrigingOptions
+    from ...algorithms.geostatistics.variogram import MODELS
 
     if 0 < job.number("ANISOTROPY") < 1:
         raise CptError(
@@ -129,8 +129,8 @@ def plan_points(
     job: Job, table: PointTable, values: Array, errors: Array | None = None
 ) -> tuple[Observations, str, Frame]:
     """One value per position, in metres, and a name for their map."""
-    from ..algorithms.geostatistics.mapping import one_per_position
-    from ..algorithms.geostatistics.observations import Observations
+    from ...algorithms.geostatistics.mapping import one_per_position
+    from ...algorithms.geostatistics.observations import Observations
 
     frame = job.frame(table.xy, table.crs)
     data = Observations.of(frame.to_metres(table.xy, table.crs), values, errors)
@@ -143,10 +143,10 @@ def depth_points(job: Job, table: PointTable, values: Array, name: str) -> tuple
     """Values (row, variable) down holes. Those in a pre-drilled part or synthetic are blanked."""
     import numpy as np
 
-    from ..algorithms.geostatistics.voxels import VoxelData
-    from ..algorithms.rows import Rows
-    from ..algorithms.soundings import one_datum, synthetic_to_leave_out
-    from ..algorithms.table import filled
+    from ...algorithms.geostatistics.voxels import VoxelData
+    from ...algorithms.rows import Rows
+    from ...algorithms.soundings import one_datum, synthetic_to_leave_out
+    from ...algorithms.table import filled
 
     job.progress.check()
     frame, missing = job.frame(table.xy, table.crs), np.full(len(values), np.nan)
@@ -167,8 +167,8 @@ def chosen_values(job: Job, table: PointTable) -> tuple[Array, str]:
     """The field's values or their logarithms, or the indicator of one class; and their name."""
     import numpy as np
 
-    from ..algorithms.categories import Categories
-    from ..algorithms.fields import label_of
+    from ...algorithms.categories import Categories
+    from ...algorithms.fields import label_of
 
     field = job.field("FIELD")
     table.column(field)

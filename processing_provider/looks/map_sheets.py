@@ -27,9 +27,9 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QSizeF
 
-from ..algorithms.errors import CancelledError, write_failure
-from ..algorithms.grid import round_up
-from ..algorithms.progress import Progress
+from ...algorithms.errors import CancelledError, write_failure
+from ...algorithms.grid import round_up
+from ...algorithms.progress import Progress
 
 # Left, top, width and height on A3, in millimetres
 _MAP = (16, 14, 300, 269)

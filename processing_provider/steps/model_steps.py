@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from ..algorithms.errors import CptError
-from .parameters import TABLE, Parameters
+from ...algorithms.errors import CptError
+from ..parameters import TABLE, Parameters
 
 if TYPE_CHECKING:
-    from ..algorithms.progress import Progress
-    from ..algorithms.reports.ground_model import ModelResults
-    from ..algorithms.stratigraphy.picks import Picks
-    from ..algorithms.stratigraphy.units import Units
-    from .frame import Frame
-    from .job import Job, Readings
-    from .layer_reader import PointTable
+    from ...algorithms.progress import Progress
+    from ...algorithms.reports.ground_model import ModelResults
+    from ...algorithms.stratigraphy.picks import Picks
+    from ...algorithms.stratigraphy.units import Units
+    from ..frame import Frame
+    from ..job import Job, Readings
+    from ..storage.layer_reader import PointTable
 
 UNIT_FIELDS = (
     *("hole_id", "depth", "elevation", "ground_level", "datum", "predrill_depth", "synthetic"),
@@ -106,9 +106,9 @@ def declare_surfaces(add: Parameters) -> None:
 def run_units(
     job: Job, readings: Readings, progress: Progress, will_map: bool = False
 ) -> tuple[Units, Frame]:
-    from ..algorithms.stratigraphy.maps import require_mappable
-    from ..algorithms.stratigraphy.units import find_units
-    from . import styles
+    from ...algorithms.stratigraphy.maps import require_mappable
+    from ...algorithms.stratigraphy.units import find_units
+    from ..looks import styles
 
     soundings, frame = job.in_metres(readings)
     if will_map:
@@ -136,12 +136,12 @@ def run_units(
 def run_surfaces(job: Job, picks: Picks, frame: Frame, progress: Progress) -> ModelResults:
     import numpy as np
 
-    from ..algorithms.reports.ground_model import ModelResults
-    from ..algorithms.stratigraphy.maps import Questions, map_surfaces, require_mappable
-    from ..algorithms.stratigraphy.surfaces import fit_surfaces
-    from . import raster_styles
+    from ...algorithms.reports.ground_model import ModelResults
+    from ...algorithms.stratigraphy.maps import Questions, map_surfaces, require_mappable
+    from ...algorithms.stratigraphy.surfaces import fit_surfaces
+    from ..looks import raster_styles
+    from ..looks.presentation import Look
     from .contour_layers import write_contours
-    from .presentation import Look
 
     request, outputs = job.map_request(frame), job.outputs
     require_mappable(request, picks.xy, len(picks.names))
@@ -195,7 +195,7 @@ def run_surfaces(job: Job, picks: Picks, frame: Frame, progress: Progress) -> Mo
 
 
 def read_picks(table: PointTable, frame: Frame) -> Picks:
-    from ..algorithms.stratigraphy.picks import Picks
+    from ...algorithms.stratigraphy.picks import Picks
 
     try:
         return Picks.from_table(
@@ -206,8 +206,8 @@ def read_picks(table: PointTable, frame: Frame) -> Picks:
 
 
 def _user_picks(job: Job, frame: Frame) -> Picks | None:
-    from ..algorithms.fields import standard_name
-    from ..algorithms.stratigraphy.boreholes import borehole_picks
+    from ...algorithms.fields import standard_name
+    from ...algorithms.stratigraphy.boreholes import borehole_picks
 
     picks = None
     if job.is_set("MANUAL_PICKS") and job.has_features("MANUAL_PICKS"):

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ..algorithms.table import Array, factorise
+from ...algorithms.table import Array, factorise
 
 _POINTER, _COUNT = ctypes.c_void_p, ctypes.c_int64
 _LINKS = [(name, _POINTER) for name in ("children", "dictionary", "release", "private_data")]

@@ -12,11 +12,11 @@ import numpy as np
 from qgis.core import Qgis, QgsFeatureRequest, QgsField, QgsProcessingFeatureSource
 from qgis.PyQt.QtCore import QMetaType
 
-from ..algorithms.errors import CptError
-from ..algorithms.fields import LABELS, TEXT_FIELDS, standard_name
-from ..algorithms.formats.numbers import decimal_mark, parse_column
-from ..algorithms.progress import Progress
-from ..algorithms.table import Array, Columns, as_text, text_array
+from ...algorithms.errors import CptError
+from ...algorithms.fields import LABELS, TEXT_FIELDS, standard_name
+from ...algorithms.formats.numbers import decimal_mark, parse_column
+from ...algorithms.progress import Progress
+from ...algorithms.table import Array, Columns, as_text, text_array
 from . import geopackage
 from .input_layers import InputLayer
 

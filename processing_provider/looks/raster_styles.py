@@ -19,8 +19,8 @@ from qgis.core import (
 )
 from qgis.PyQt.QtGui import QColor
 
-from ..algorithms.palette import ramp_colours
-from ..algorithms.table import Array
+from ...algorithms.palette import ramp_colours
+from ...algorithms.table import Array
 from .heights import lie_as_surface
 from .presentation import Look
 

@@ -11,14 +11,14 @@ import numpy as np
 from qgis.core import QgsApplication, QgsCoordinateReferenceSystem
 from scipy.spatial import cKDTree
 
-from ..algorithms.errors import CptError
-from ..algorithms.formats.crs_names import epsg_code, squeezed
-from ..algorithms.formats.files import Delivery
-from ..algorithms.formats.record import Hole, Problem, Severity
-from ..algorithms.grid import looks_like_degrees
-from ..algorithms.progress import Progress
-from ..algorithms.table import Array
-from .frame import LONGITUDE_LATITUDE, Frame, reproject
+from ...algorithms.errors import CptError
+from ...algorithms.formats.crs_names import epsg_code, squeezed
+from ...algorithms.formats.files import Delivery
+from ...algorithms.formats.record import Hole, Problem, Severity
+from ...algorithms.grid import looks_like_degrees
+from ...algorithms.progress import Progress
+from ...algorithms.table import Array
+from ..frame import LONGITUDE_LATITUDE, Frame, reproject
 
 # Projections are used some way past their official bounds, offshore most of all. In degrees.
 _BEYOND_AREA = 3.0

@@ -8,9 +8,9 @@ import numpy as np
 from osgeo import gdal, gdal_array
 from qgis.core import Qgis, QgsRasterFileWriter
 
-from ..algorithms.errors import CptError, write_failure
-from ..algorithms.progress import Progress
-from ..algorithms.table import Array
+from ...algorithms.errors import CptError, write_failure
+from ...algorithms.progress import Progress
+from ...algorithms.table import Array
 from .gdal_errors import gdal_errors
 
 NO_DATA = -3.4028234663852886e38

@@ -14,13 +14,13 @@ from qgis.core import (
     QgsVectorFileWriter,
 )
 
-from ..algorithms.errors import CptError, some_of
+from ...algorithms.errors import CptError, some_of
 from .database_tables import GeoPackageTable, PostgresTable, require_unlocked, table_at, tables_in
 from .raster_writer import raster_driver
 from .staging import Staging
 
 if TYPE_CHECKING:
-    from .job import Job
+    from ..job import Job
 
 _PROVIDER_PREFIX = re.compile(r"\w{2,}:")
 

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from qgis.core import Qgis, QgsGeometry, QgsLineString, QgsMemoryProviderUtils, QgsPolygon
 
-from ..algorithms.contours import band_edges, contour_bands, contour_lines, is_major
-from ..algorithms.grid import Grid, Raster
-from ..algorithms.progress import Progress
-from ..algorithms.table import Array, Columns, text_array
-from . import styles
-from .frame import Frame
-from .job import Job
-from .layer_writer import Features
+from ...algorithms.contours import band_edges, contour_bands, contour_lines, is_major
+from ...algorithms.grid import Grid, Raster
+from ...algorithms.progress import Progress
+from ...algorithms.table import Array, Columns, text_array
+from ..frame import Frame
+from ..job import Job
+from ..looks import styles
+from ..storage.layer_writer import Features
 
 
 def write_contours(job: Job, raster: Raster, frame: Frame) -> None:

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 from qgis.core import Qgis
 
-from .parameters import Parameters
+from ..parameters import Parameters
 
 if TYPE_CHECKING:
-    from ..algorithms.formats.record import Hole
-    from .frame import Frame
-    from .job import Job
+    from ...algorithms.formats.record import Hole
+    from ..frame import Frame
+    from ..job import Job
 
 _PRESSURES = (
     "auto",
@@ -46,9 +46,9 @@ def chosen_units(job: Job) -> dict[str, str]:
 
 def write_holes(job: Job, holes: list[Hole], frame: Frame, crs: Any) -> None:
     """The holes' positions are metres in the frame. The layers get `crs`."""
-    from ..algorithms.formats import delivery_tables as tables
-    from . import styles
-    from .layer_writer import Features
+    from ...algorithms.formats import delivery_tables as tables
+    from ..looks import styles
+    from ..storage.layer_writer import Features
 
     def placed(table: tables.Located) -> tables.Located:
         return table[0], frame.from_metres(table[1], crs)

@@ -14,8 +14,8 @@ from qgis.core import (
     QgsRendererCategory,
 )
 
-from ..algorithms.drawings.section import Section
-from ..algorithms.palette import INK
+from ...algorithms.drawings.section import Section
+from ...algorithms.palette import INK
 from .presentation import Look
 from .styles import set_labels, text_labels
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from .parameters import TABLE, Parameters
+from ..parameters import TABLE, Parameters
 
 if TYPE_CHECKING:
-    from ..algorithms.learning.labels import Pairing
-    from ..algorithms.soundings import Soundings
-    from ..algorithms.table import Array
-    from .job import Job
+    from ...algorithms.learning.labels import Pairing
+    from ...algorithms.soundings import Soundings
+    from ...algorithms.table import Array
+    from ..job import Job
 
 
 def declare_logs(add: Parameters, hint: str) -> None:
@@ -29,11 +29,11 @@ def logged_values(job: Job, field: str) -> tuple[Soundings, Array, Pairing | Non
     """Interpreted soundings, and each reading's value of a field of the logs, or else its own."""
     import numpy as np
 
-    from ..algorithms.learning.attributes import NEEDED_FIELDS
-    from ..algorithms.learning.labels import pair_logs
-    from ..algorithms.learning.soil_model import require_soundings
-    from ..algorithms.rows import Rows
-    from ..algorithms.table import as_text
+    from ...algorithms.learning.attributes import NEEDED_FIELDS
+    from ...algorithms.learning.labels import pair_logs
+    from ...algorithms.learning.soil_model import require_soundings
+    from ...algorithms.rows import Rows
+    from ...algorithms.table import as_text
 
     readings = job.readings()
     soundings, frame = job.in_metres(readings)

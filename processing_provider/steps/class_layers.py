@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..algorithms.intervals import merge_classes
-from ..algorithms.soundings import Soundings
-from . import styles
-from .job import Job
+from ...algorithms.intervals import merge_classes
+from ...algorithms.soundings import Soundings
+from ..job import Job
+from ..looks import styles
 
 
 def write_intervals(

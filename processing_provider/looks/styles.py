@@ -25,10 +25,10 @@ from qgis.core import (
 )
 from qgis.PyQt.QtGui import QColor
 
-from ..algorithms.contours import band_edges
-from ..algorithms.grid import round_up
-from ..algorithms.palette import ACCENT, INK, UNKNOWN_COLOUR, ramp_colours
-from ..algorithms.table import Array
+from ...algorithms.contours import band_edges
+from ...algorithms.grid import round_up
+from ...algorithms.palette import ACCENT, INK, UNKNOWN_COLOUR, ramp_colours
+from ...algorithms.table import Array
 from .heights import stand_upright
 from .presentation import Look
 

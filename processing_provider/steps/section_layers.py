@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from qgis.core import Qgis, QgsCoordinateReferenceSystem, QgsGeometry, QgsLineString, QgsPolygon
 
-from ..algorithms.drawings.section import Section, Shape
-from ..algorithms.grid import round_up
-from ..algorithms.palette import INK
-from ..algorithms.table import Array, text_array
-from . import section_styles
-from .layer_writer import Features
-from .outputs import Outputs
+from ...algorithms.drawings.section import Section, Shape
+from ...algorithms.grid import round_up
+from ...algorithms.palette import INK
+from ...algorithms.table import Array, text_array
+from ..looks import section_styles
+from ..outputs import Outputs
+from ..storage.layer_writer import Features
 
 _POLYGONS = ("unit", "voxel", "band", "soil")
 

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from ..algorithms.drawings.section import Ground, Voxels
-from ..algorithms.errors import CptError
-from ..algorithms.progress import Progress
-from ..algorithms.soundings import Soundings
-from ..algorithms.table import Sampler
-from .frame import Frame
-from .input_layers import InputLayer
-from .raster_reader import band_names, raster_sampler
+from ...algorithms.drawings.section import Ground, Voxels
+from ...algorithms.errors import CptError
+from ...algorithms.progress import Progress
+from ...algorithms.soundings import Soundings
+from ...algorithms.table import Sampler
+from ..frame import Frame
+from ..storage.input_layers import InputLayer
+from ..storage.raster_reader import band_names, raster_sampler
 
 _LEVEL_NAME = re.compile(r"(-?[\d.]+) to (-?[\d.]+) m")
 

@@ -22,8 +22,8 @@ from qgis.core import (
 )
 from qgis.PyQt import sip
 
-from ..algorithms.errors import CptError
-from ..algorithms.progress import Progress
+from ...algorithms.errors import CptError
+from ...algorithms.progress import Progress
 from .gdal_errors import gdal_errors
 from .input_layers import InputLayer
 from .layer_writer import Features
@@ -51,7 +51,8 @@ def _connection(provider: str, uri: str) -> Any:
 
 def tables_in(path: Path) -> list[str]:
     """The layers of a GeoPackage. None are found in anything else."""
-    layers = QgsProviderRegistry.instance().providerMetadata("ogr").querySublayers(str(path))
+    with gdal_errors():
+        layers = QgsProviderRegistry.instance().querySublayers(str(path))
     return [layer.name() for layer in layers if layer.name() != "layer_styles"]
 
 

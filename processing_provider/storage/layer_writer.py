@@ -25,11 +25,11 @@ from qgis.core import (
 from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QMetaType
 
-from ..algorithms.errors import write_failure
-from ..algorithms.fields import LABELS, WHOLE_NUMBER_FIELDS
-from ..algorithms.parallel import blocks
-from ..algorithms.progress import Progress
-from ..algorithms.table import Array, Columns, as_text, text_array
+from ...algorithms.errors import write_failure
+from ...algorithms.fields import LABELS, WHOLE_NUMBER_FIELDS
+from ...algorithms.parallel import blocks
+from ...algorithms.progress import Progress
+from ...algorithms.table import Array, Columns, as_text, text_array
 from . import geopackage
 
 _BATCH, _BULK_BATCH = 10_000, 40_000

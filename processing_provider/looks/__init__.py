@@ -1,0 +1,1 @@
+"""How outputs appear: styles, groups in the project, and print layouts."""

@@ -1,0 +1,1 @@
+"""The parameters, inputs and outputs that several tools share."""

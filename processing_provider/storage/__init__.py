@@ -1,0 +1,1 @@
+"""Layers and rasters to arrays and back, and writing that loses nothing."""

@@ -14,7 +14,7 @@ from qgis.core import (
 )
 from qgis.PyQt import sip
 
-# QGIS does not keep a task's context and feedback alive.
+# QGIS does not keep a task's layers, context and feedback alive.
 _running: dict[Any, tuple[Any, ...]] = {}
 
 
@@ -57,7 +57,7 @@ def run_tool(
         then(results if has_succeeded else {})
 
     task.executed.connect(finish)
-    _running[task] = context, feedback, finish
+    _running[task] = parameters, context, feedback, finish
     QgsApplication.taskManager().addTask(task)
 
 

@@ -1,10 +1,22 @@
-"""New surfaces from the edited picks, on the grid of the old ones."""
+"""New surfaces from the edited picks, on the grid and within the outline of the old ones."""
 
 from collections.abc import Callable
 from typing import Any
 
-from qgis.core import Qgis, QgsProject, QgsReferencedRectangle, QgsUnitTypes
+import numpy as np
+from qgis.core import (
+    Qgis,
+    QgsFeature,
+    QgsGeometry,
+    QgsProject,
+    QgsRectangle,
+    QgsReferencedRectangle,
+    QgsUnitTypes,
+    QgsVectorLayer,
+)
 
+from ..processing_provider.storage.input_layers import describe_layer
+from ..processing_provider.storage.raster_reader import read_band
 from .background import loaded, run_tool
 from .layer_choices import LayerChoices
 
@@ -17,6 +29,7 @@ def update_surfaces(iface: Any, choices: LayerChoices, then: Callable[[], None])
         metres = QgsUnitTypes.fromUnitToUnitFactor(old.crs().mapUnits(), Qgis.DistanceUnit.Meters)
         parameters["CELL_SIZE"] = round(old.rasterUnitsPerPixelX() * metres, 6)
         parameters["EXTENT"] = QgsReferencedRectangle(old.extent(), old.crs())
+        parameters["MASK"] = footprint(old)
         old_id = old.id()
 
     def finish(results: dict[str, Any]) -> None:
@@ -25,6 +38,22 @@ def update_surfaces(iface: Any, choices: LayerChoices, then: Callable[[], None])
         then()
 
     run_tool(iface, "cpt:surfaces", parameters, finish)
+
+
+def footprint(raster: Any) -> Any:
+    """Strips through the cells that have a value, so that the new maps keep the old ones' mask."""
+    values, (west, step_x, _, north, _, step_y) = read_band(describe_layer(raster), 1)
+    edges = np.argwhere(np.diff(np.isfinite(values), axis=1, prepend=False, append=False))
+    strips = []
+    for (row, start), (_, end) in zip(edges[::2].tolist(), edges[1::2].tolist(), strict=True):
+        left, right = west + (start + 0.25) * step_x, west + (end - 0.25) * step_x
+        top, bottom = north + (row + 0.25) * step_y, north + (row + 0.75) * step_y
+        strips.append(QgsFeature())
+        strips[-1].setGeometry(QgsGeometry.fromRect(QgsRectangle(left, bottom, right, top)))
+    layer = QgsVectorLayer("Polygon", "The earlier maps", "memory")
+    layer.setCrs(raster.crs())
+    layer.dataProvider().addFeatures(strips)
+    return layer
 
 
 def _uncheck_maps(layer_id: str) -> None:

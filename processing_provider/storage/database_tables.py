@@ -11,8 +11,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from osgeo import gdal, ogr
+from osgeo import ogr
 from qgis.core import (
+    Qgis,
     QgsDataSourceUri,
     QgsExpression,
     QgsProviderConnectionException,
@@ -24,7 +25,7 @@ from qgis.PyQt import sip
 
 from ...algorithms.errors import CptError
 from ...algorithms.progress import Progress
-from .gdal_errors import gdal_errors
+from .gdal_errors import gdal_errors, gdal_option
 from .input_layers import InputLayer
 from .layer_writer import Features
 
@@ -58,12 +59,10 @@ def tables_in(path: Path) -> list[str]:
 
 def require_unlocked(path: Path) -> None:
     """At once: QGIS would wait half a minute for it, deaf to Cancel."""
-    gdal.SetThreadLocalConfigOption("SQLITE_BUSY_TIMEOUT", "300")
-    with gdal_errors() as failures:
+    with gdal_option("SQLITE_BUSY_TIMEOUT", "300"), gdal_errors() as failures:
         if dataset := ogr.Open(str(path), update=True):
             dataset.ExecuteSQL("BEGIN IMMEDIATE; ROLLBACK")
         del dataset
-    gdal.SetThreadLocalConfigOption("SQLITE_BUSY_TIMEOUT", None)
     if any("is locked" in failure for failure in failures):
         raise CptError(f"{path.name} is locked. Close the program that has it open.")
 
@@ -106,7 +105,8 @@ class GeoPackageTable:
             with suppress(QgsProviderConnectionException):
                 _connection("ogr", str(self.path)).dropVectorTable("", self._staged)
             if self._is_new_file and not tables_in(self.path):
-                self.path.unlink()
+                with suppress(OSError):
+                    self.path.unlink()
 
 
 class PostgresTable:
@@ -125,20 +125,28 @@ class PostgresTable:
 
     def write(self, features: Features, context: Any, progress: Progress) -> None:
         self._is_begun = True
-        address = self._address(self._staged, features)
+        address, shown_as = self._address(self._staged, features), f"the table {self.name}"
+        has_driver = ogr.GetDriverByName("PostgreSQL") is not None
+        in_bulk = features.suits_bulk and has_driver and "." not in self._schema
         exporter = QgsVectorLayerExporter(
             address, "postgres", features.fields, features.wkb_type, features.crs
         )
         try:
-            if exporter.errorCode():
+            if exporter.errorCode() != Qgis.VectorExportResult.Success:
                 # QGIS's own message may repeat the address, with its password.
                 raise CptError(
                     f"Could not create the table {self._schema}.{self.name}. Check the "
                     "connection, that the schema exists, and that you may create tables in it."
                 )
-            features.add_to(exporter, f"the table {self.name}", progress)
+            if not in_bulk:
+                features.add_to(exporter, shown_as, progress)
         finally:
             sip.delete(exporter)
+        if in_bulk:
+            # COPY is many times as fast as QGIS's INSERT for each row.
+            with gdal_option("PG_USE_COPY", "YES"):
+                server, table = self._uri.connectionInfo(True), f"{self._schema}.{self._staged}"
+                features.add_in_bulk(f"PG:{server}", table, shown_as, progress)
         self._final_address = self._address(self.name, features)
 
     def commit(self, provenance: str) -> QgsVectorLayer:

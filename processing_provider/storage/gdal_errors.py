@@ -23,3 +23,13 @@ def gdal_errors() -> Iterator[list[str]]:
         gdal.PushErrorHandler(note)
         stack.callback(gdal.PopErrorHandler)
         yield failures
+
+
+@contextmanager
+def gdal_option(name: str, value: str) -> Iterator[None]:
+    """For this thread alone."""
+    gdal.SetThreadLocalConfigOption(name, value)
+    try:
+        yield
+    finally:
+        gdal.SetThreadLocalConfigOption(name, None)

@@ -17,7 +17,7 @@ from ...algorithms.fields import LABELS, TEXT_FIELDS, standard_name
 from ...algorithms.formats.numbers import decimal_mark, parse_column
 from ...algorithms.progress import Progress
 from ...algorithms.table import Array, Columns, as_text, text_array
-from . import geopackage
+from . import bulk
 from .input_layers import InputLayer
 
 MOST_FEATURES = 30_000_000
@@ -134,7 +134,7 @@ def _read_features(
         for key, index in indices.items():
             parts[key].append(_column(values[index::width], _is_number(fields[key])))
         progress.update(min((len(points) - 1) * _BATCH / total, 1.0))
-    return geopackage.joined(parts, progress), np.concatenate(points)
+    return bulk.joined(parts, progress), np.concatenate(points)
 
 
 def _column(values: list[Any], is_number: bool) -> Array:
@@ -155,8 +155,8 @@ def _read_geopackage(
 ) -> tuple[Columns, Array] | None:
     """None where it cannot give the same result as a loop over the features."""
     is_simple = all(_is_number(f) or f.type() == QMetaType.Type.QString for f in fields.values())
-    if not (is_simple and layer.path and geopackage.CAN_READ):
+    if not (is_simple and layer.path and bulk.CAN_READ):
         return None
     kinds = {stored.name(): _is_number(stored) for stored in fields.values()}
-    read = geopackage.read_columns(layer.path, layer.table, kinds, progress)
+    read = bulk.read_geopackage(layer.path, layer.table, kinds, progress)
     return read and ({key: read[0][stored.name()] for key, stored in fields.items()}, read[1])

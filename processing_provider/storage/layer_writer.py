@@ -30,7 +30,7 @@ from ...algorithms.fields import LABELS, WHOLE_NUMBER_FIELDS
 from ...algorithms.parallel import blocks
 from ...algorithms.progress import Progress
 from ...algorithms.table import Array, Columns, as_text, text_array
-from . import geopackage
+from . import bulk
 
 _BATCH, _BULK_BATCH = 10_000, 40_000
 # An index is built in memory, and does little for millions of stacked readings.
@@ -99,6 +99,11 @@ class Features:
         if not sink.flushBuffer():
             raise write_failure(where, sink.lastError())
 
+    def add_in_bulk(self, address: str, table: str, shown_as: str, progress: Progress) -> None:
+        batches = self._blocks(_BULK_BATCH, progress)
+        if failures := bulk.append_points(address, table, self.fields.names(), batches):
+            raise write_failure(shown_as, failures[0])
+
     def save(
         self, path: Path, shown_as: str, context: Any, progress: Progress, table: str = ""
     ) -> QgsVectorLayer:
@@ -115,7 +120,7 @@ class Features:
         if as_csv:
             geometry = "AS_XY" if self.wkb_type in _POINT_TYPES else "AS_WKT"
             options.layerOptions = [f"GEOMETRY={geometry}", "CREATE_CSVT=YES"]
-        in_bulk = is_geopackage and geopackage.CAN_WRITE and self._is_plain
+        in_bulk = is_geopackage and self.suits_bulk
         crs = _unmistakable(self.crs) if is_geopackage else self.crs
         fields = _with_inert_names(self.fields) if as_csv else self.fields
         writer = QgsVectorFileWriter.create(
@@ -130,9 +135,7 @@ class Features:
             # The file is complete, and free to be moved, only once its writer is gone.
             sip.delete(writer)
         if in_bulk:
-            batches = self._blocks(_BULK_BATCH, progress)
-            if failures := geopackage.append_points(path, options.layerName, batches):
-                raise write_failure(shown_as, failures[0])
+            self.add_in_bulk(str(path), options.layerName, shown_as, progress)
 
         source = f"{path}|layername={options.layerName}" if is_geopackage else str(path)
         layer = QgsVectorLayer(source, path.stem, "ogr")
@@ -144,11 +147,12 @@ class Features:
         return layer
 
     @property
-    def _is_plain(self) -> bool:
-        """Points as coordinates, with numbers and text whose names a GeoPackage keeps."""
+    def suits_bulk(self) -> bool:
+        """Points as coordinates, with numbers and text whose names no table reserves."""
         names = {name.lower() for name in self.fields.names()}
         return (
-            self._has_coordinates
+            bulk.CAN_WRITE
+            and self._has_coordinates
             and all(stored.type() in _DTYPES for stored in self.fields)
             and len(names - {"fid", "geom"}) == len(self.fields)
         )

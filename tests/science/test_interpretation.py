@@ -55,7 +55,10 @@ def test_the_stress_exponent_solves_its_equation_even_at_the_surface(log_qn, log
 def test_normalisation_matches_a_contractors_sheet(shared):
     with zipfile.ZipFile(shared / "formats/contractor/ngi-calculations/testA.xlsx") as archive:
         rows = [
-            cells for _, cells in read_workbook(archive.namelist(), archive.read)["cpt_processed"]
+            cells
+            for _, cells in read_workbook(archive.namelist(), archive.read, Progress())[
+                "cpt_processed"
+            ]
         ]
     theirs = {
         name: np.array([float(row[i]) for row in rows[20:400]])

@@ -11,6 +11,7 @@ import numpy as np
 import psycopg2
 import pytest
 from qgis.core import (
+    Qgis,
     QgsProcessingException,
     QgsProcessingOutputLayerDefinition,
     QgsProject,
@@ -131,6 +132,16 @@ def test_the_main_job_from_and_to_tables(server, stored, readings, model, tmp_pa
     )
     assert PASSWORD not in log
     assert not any(PASSWORD.encode() in path.read_bytes() for path in tmp_path.iterdir())
+
+
+def test_a_key_that_comes_from_the_input_stays_the_key(server, stored):
+    keyed = server.address("keyed", "public").replace(" table=", " key='id' table=")
+    made = run("interpret", INPUT=stored, OUTPUT=keyed)["OUTPUT"]
+    assert {row["id"]: row["qc"] for row in rows(made)} == {
+        row["id"]: row["qc"] for row in rows(layer_at(stored))
+    }
+    assert made.wkbType() == layer_at(stored).wkbType() == Qgis.WkbType.PointZ
+    assert made.extent() == layer_at(stored).extent()
 
 
 def test_a_filtered_table_in_and_a_styled_one_out(server, stored):

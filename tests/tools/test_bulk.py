@@ -13,7 +13,7 @@ from qgis.core import (
 
 from cpt_mapper.algorithms.progress import Progress
 from cpt_mapper.algorithms.table import text_array
-from cpt_mapper.processing_provider.storage import geopackage
+from cpt_mapper.processing_provider.storage import bulk
 from cpt_mapper.processing_provider.storage.input_layers import describe_layer
 from cpt_mapper.processing_provider.storage.layer_reader import read_points
 from cpt_mapper.processing_provider.storage.layer_writer import Features
@@ -30,7 +30,8 @@ ROWS = st.lists(
 
 
 def content(layer):
-    return rows(layer), [feature.geometry().asWkt() for feature in layer.getFeatures()]
+    shapes = [feature.geometry() for feature in layer.getFeatures()]
+    return rows(layer), [None if shape.isEmpty() else shape.asWkt() for shape in shapes]
 
 
 @given(table=ROWS, has_height=st.booleans())
@@ -47,7 +48,7 @@ def test_any_table_of_points(tmp_path_factory, table, has_height):
 
     in_bulk = saved("bulk.gpkg")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(geopackage, "CAN_WRITE", False)
+        patch.setattr(bulk, "CAN_WRITE", False)
         one_by_one = saved("loop.gpkg")
     assert content(in_bulk) == content(one_by_one)
     assert in_bulk.hasSpatialIndex() == Qgis.SpatialIndexPresence.Present

@@ -1,4 +1,4 @@
-"""Whole columns to and from a GeoPackage's table, many times as fast as a loop over features."""
+"""Whole columns to and from a table through GDAL, many times as fast as a loop over features."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -25,7 +25,7 @@ def _wkb_point(axes: int) -> np.dtype[Any]:
     return np.dtype([("order", "u1"), ("type", "<u4"), ("place", "<f8", axes)])
 
 
-def read_columns(
+def read_geopackage(
     path: Path, table_name: str, is_number: Mapping[str, bool], progress: Progress
 ) -> tuple[Columns, Array] | None:
     """The named fields, and the points' x, y and z. None for a table of other shapes."""
@@ -80,15 +80,17 @@ def _points(geometries: Any) -> Array:
     return np.where((rows["order"] == 1)[:, None], rows["place"], rows["place"].byteswap())
 
 
-def append_points(path: Path, table_name: str, batches: Batches) -> list[str]:
+def append_points(address: str, table_name: str, names: list[str], batches: Batches) -> list[str]:
     """Gives GDAL's complaints, if it could not."""
     with gdal_errors() as failures:
-        dataset = ogr.Open(str(path), update=True)
+        dataset = ogr.Open(address, update=True)
         if dataset is None:
-            return [*failures, "it could not be opened"]
+            # GDAL's own message may repeat the address, with its password.
+            return ["it could not be opened"]
         try:
-            table = dataset.GetLayerByName(table_name)
-            names, geometry = [stored.name for stored in table.schema], table.GetGeometryColumn()
+            if (table := dataset.GetLayerByName(table_name)) is None:
+                return [*failures, "its table could not be made"]
+            geometry = table.GetGeometryColumn()
             dataset.StartTransaction()
             for fields, places in batches:
                 columns = dict(zip(names, fields, strict=True)) | {geometry: _as_wkb(places)}

@@ -128,6 +128,7 @@ class ForestClassifier:
         grow = require(
             "sklearn.tree", "The forest", "Or set METHOD to lstm or c45."
         ).ExtraTreeClassifier
+        progress.check()
         bins, shares, weights = examples.binned()
         known = weights > 0
         features = context_features(examples.soundings, bins)[known]

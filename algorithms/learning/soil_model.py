@@ -161,6 +161,7 @@ def train_soil_model(
     progress: Progress,
 ) -> Training:
     """Validate the methods, and fit the best of them to all the labelled soundings."""
+    progress.check()
     examples = labelled_examples(soundings, classes.index, len(classes.names))
     soundings, known = examples.soundings, examples.labels >= 0
     alone = [
@@ -184,6 +185,7 @@ def train_soil_model(
             (folds == fold)[soundings.hole],
         )
         for method, part in zip(methods, parts, strict=False):
+            part.check()
             chances = (
                 METHODS[method].fit(train, settings, part).probabilities(test, part.part(1, 1))
             )

@@ -143,6 +143,7 @@ def hold_out(
         own, part = folds == fold, progress.part(fold / count, (fold + 1) / count)
         train, places = site.select(~own), site.places.take(own)
         for method in methods:
+            part.check()
             fitting = part if method == methods[0] else part.part(1, 1)
             predicted[method][:, own] = predict_logs(
                 fit_predictor(train, method, network, seed, fitting), places, part.part(1, 1)

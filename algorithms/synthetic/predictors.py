@@ -92,6 +92,7 @@ class TreePredictor:
         grow = require(
             "sklearn.tree", "The default method", "Or set METHOD to kriging."
         ).ExtraTreeRegressor
+        progress.check()
         site, rng = self._site, np.random.default_rng(seed)
         known = np.isfinite(site.by_level[variable])
         if len(np.unique(site.spots[known.any(axis=1)])) < 3:

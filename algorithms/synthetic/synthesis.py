@@ -66,7 +66,9 @@ def synthesise(
             f"{MOST_SOUNDINGS:,}. Select those around the targets."
         )
     soundings = _training_soundings(measured, options, progress)
+    progress.check()
     site = SiteProfiles.of(soundings, _covariates(options.rasters, soundings.xy, soundings.ids))
+    progress.check()
     if len(site.levels) > MOST_LEVELS:
         raise CptError("The readings span over 600 m of elevation. Select a part of the site.")
     ids = _target_ids(targets.ids, measured.ids)

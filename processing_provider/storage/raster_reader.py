@@ -32,6 +32,12 @@ def raster_sampler(
     step = np.array([extent.width(), -extent.height()]) / size
 
     def sample(points: Array) -> Array:
+        # Readings come in long runs at one position.
+        progress.check()
+        starts = run_starts(*points.T)
+        return np.repeat(sample_each(points[starts]), np.diff(starts, append=len(points)))
+
+    def sample_each(points: Array) -> Array:
         pixel = (frame.from_metres(points, layer.crs) - corner) / step
         values = np.full(len(points), np.nan)
         rows = np.flatnonzero(((pixel >= 0) & (pixel <= size)).all(axis=1))

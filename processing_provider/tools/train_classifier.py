@@ -91,7 +91,9 @@ class TrainClassifier(Tool):
 
         field = job.field("LABEL_FIELD") or "label"
         soundings, labels, pairing = learning_steps.logged_values(job, field)
-        classes = Categories.of({field: grouped(labels, job.text("GROUPS"), job.progress)}, field)
+        labels = grouped(labels, job.text("GROUPS"), job.progress)
+        job.progress.check()
+        classes = Categories.of({field: labels}, field)
         classes = replace(
             classes, index=without_contacts(soundings, classes.index, job.number("MARGIN"))
         )

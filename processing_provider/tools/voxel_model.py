@@ -100,8 +100,10 @@ class VoxelModelTool(Tool):
         field, kind = job.field("FIELD"), job.choice("KIND")
         table = job.points("INPUT", [field, *kriging_steps.CONTEXT_FIELDS])
         column = table.column(field)
+        job.progress.check()
         if holds_classes(column, field) if kind == "auto" else kind == "classes":
             classes = Categories.of(table.columns, field)
+            job.progress.check()
             data, frame = kriging_steps.depth_points(
                 job, table, classes.indicators, label_of(field)
             )

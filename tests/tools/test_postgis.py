@@ -1,7 +1,6 @@
 """Layers in a real PostGIS server, which these tests start in a folder of their own."""
 
 import os
-import shutil
 import socket
 import subprocess
 import tempfile
@@ -64,26 +63,14 @@ def server():
         port = probe.getsockname()[1]
         probe.close()
         (folder / "password").write_text(PASSWORD)
-        # PostgreSQL refuses to run as root, as which CI does.
-        user = "nobody" if os.geteuid() == 0 else None
-        if user:
-            shutil.chown(folder, user)
+        # PostgreSQL refuses to run as root, and another user may be unable to read the checkout.
+        as_user = ["unshare", "--map-user=1000", "--map-group=1000"] if os.geteuid() == 0 else []
 
         def command(*words):
-            subprocess.run(words, check=True, user=user, cwd=folder, stdout=subprocess.DEVNULL)
+            subprocess.run([*as_user, *words], check=True, cwd=folder, stdout=subprocess.DEVNULL)
 
-        command(
-            "initdb",
-            "data",
-            "-U",
-            "cpt",
-            "--pwfile=password",
-            "-A",
-            "scram-sha-256",
-            "-E",
-            "UTF8",
-            "-N",
-        )
+        login = ("-U", "cpt", "--pwfile=password", "-A", "scram-sha-256")
+        command("initdb", "data", *login, "-E", "UTF8", "--no-sync")
         options = f"-h 127.0.0.1 -p {port} -k '' -F"
         command("pg_ctl", "start", "-D", "data", "-l", "log", "-o", options)
         try:

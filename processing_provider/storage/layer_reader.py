@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import islice
@@ -18,10 +19,13 @@ from ...algorithms.formats.numbers import decimal_mark, parse_column
 from ...algorithms.progress import Progress
 from ...algorithms.table import Array, Columns, as_text, text_array
 from . import bulk
+from .gdal_errors import gdal_errors
 from .input_layers import InputLayer
 
 MOST_FEATURES = 30_000_000
 _BATCH = 256
+# A damaged file just ends early. GDAL's other complaints do not touch the features.
+_DAMAGE = re.compile("malformed|corrupt|sqlite3_step|fread|I/O error", re.IGNORECASE)
 _NUMBERS = {float, int, bool}
 
 
@@ -66,8 +70,11 @@ def read_points(
         if (key.lower() != "fid") if chosen is None else (key in chosen):
             fields[stored.name() if key in fields else key] = QgsField(stored)
 
-    read = _read_geopackage(layer, fields, progress) if layer and layer.is_plain else None
-    columns, xyz = read or _read_features(source, fields, progress)
+    with gdal_errors() as failures:
+        read = _read_geopackage(layer, fields, progress) if layer and layer.is_plain else None
+        columns, xyz = read or _read_features(source, fields, progress)
+    for failure in filter(_DAMAGE.search, failures):
+        raise CptError(f"'{name}' is damaged, and could not be read whole ({failure}).")
     if not len(xyz):
         raise CptError(f"The layer '{name}' has no features, or none that are selected.")
     for key, column in columns.items():

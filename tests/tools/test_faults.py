@@ -1,5 +1,6 @@
 """Whatever stops a tool, nothing that was there is lost, and nothing left looks finished."""
 
+import os
 import resource
 import shutil
 import sqlite3
@@ -208,3 +209,20 @@ def test_a_table_that_is_open_in_the_project_can_be_replaced(readings, tmp_path)
     (newest,) = project.mapLayersByName("Max of qc")
     assert rows(newest) == rows(run("slice", INPUT=readings, STATISTIC="max")["OUTPUT"])
     project.clear()
+
+
+@pytest.mark.parametrize("condition", ["", "|subset=depth > 0"])
+def test_a_damaged_input_is_not_taken_for_a_shorter_one(readings, tmp_path, condition):
+    content = bytearray(Path(readings).read_bytes())
+    start = len(content) // 3 // 4096 * 4096
+    content[start : start + 8192] = bytes(8192)
+    (tmp_path / "damaged.gpkg").write_bytes(content)
+    with pytest.raises(QgsProcessingException, match=r"damaged.* could not be read whole"):
+        run("slice", INPUT=f"{tmp_path / 'damaged.gpkg'}|layername=readings{condition}")
+
+
+def test_nor_is_a_shapefile_that_was_cut_short(readings, tmp_path):
+    shapefile = run("native:savefeatures", INPUT=readings, OUTPUT=tmp_path / "a.shp")["OUTPUT"]
+    os.truncate(tmp_path / "a.dbf", (tmp_path / "a.dbf").stat().st_size // 2)
+    with pytest.raises(QgsProcessingException, match="could not be read whole"):
+        run("slice", INPUT=shapefile)

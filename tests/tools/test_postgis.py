@@ -11,12 +11,17 @@ import psycopg2
 import pytest
 from qgis.core import (
     Qgis,
+    QgsApplication,
+    QgsProcessingAlgRunnerTask,
+    QgsProcessingContext,
     QgsProcessingException,
     QgsProcessingOutputLayerDefinition,
     QgsProject,
     QgsVectorLayer,
 )
+from qgis.PyQt.QtCore import QEventLoop
 
+from cases import definition_of
 from helpers import examples_in
 from layers import Log, RasterFile, cancelling_at, rows, run
 
@@ -141,6 +146,25 @@ def test_a_filtered_table_in_and_a_styled_one_out(server, stored):
     (loaded,) = QgsProject.instance().mapLayersByName("Classified readings")
     assert (loaded.providerType(), loaded.renderer().type()) == ("postgres", "categorizedSymbol")
     assert loaded.featureCount() == layer.featureCount() > 100
+
+
+def test_tables_are_written_from_a_background_task(server, stored, tmp_path):
+    for _ in range(2):
+        parameters = {
+            "INPUT": stored,
+            "OUTPUT": server.address("background"),
+            "INTERVALS": f"{tmp_path / 'site.gpkg'}|layername=intervals",
+        }
+        context, log, outcomes = QgsProcessingContext(), Log(), []
+        task = QgsProcessingAlgRunnerTask(definition_of("classify"), parameters, context, log)
+        task.executed.connect(lambda *outcome, to=outcomes: to.append(outcome))
+        QgsApplication.taskManager().addTask(task)
+        while not outcomes:
+            QgsApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+        ((has_succeeded, results),) = outcomes
+        assert has_succeeded, log.lines
+        assert context.getMapLayer(results["OUTPUT"]).featureCount() == len(rows(layer_at(stored)))
+        assert len(rows(results["INTERVALS"])) > 50
 
 
 def test_a_table_is_replaced_only_by_a_whole_one(server, stored):

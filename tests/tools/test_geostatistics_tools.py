@@ -247,3 +247,17 @@ def test_proposals_keep_off_zones_and_each_other(model, tmp_path):
         and (np.diff(column(result, "sd_after")) < 0).all()
     )
     assert (column(result, "target_level") < RasterFile(model["SURFACES"]).at(*xy.T)[1] - 2).all()
+
+
+def test_proposals_keep_to_the_holes_outline_unless_told_otherwise():
+    along = np.arange(12) * 100.0
+    xy = np.column_stack([along, along + np.tile([0, 60], 6)]) + np.array([155_000, 463_000])
+    picks = point_layer(xy, horizon=[1] * 12, elevation=np.sin(along / 150) - 5)
+
+    def farthest_from_the_strip(**settings):
+        proposed = run("nextlocations", INPUT=picks, **settings)["OUTPUT"]
+        places = np.array([list(f.geometry().asPoint()) for f in proposed.getFeatures()])
+        return np.abs((places - xy[0]) @ [-1, 1] - 30).max() / np.sqrt(2)
+
+    # The strip is 42 m wide, and its holes are 108 m from the next.
+    assert farthest_from_the_strip() < 21.3 + 108 < farthest_from_the_strip(MAX_DISTANCE=700)

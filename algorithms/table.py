@@ -31,6 +31,11 @@ def run_starts(*keys: Array) -> Array:
     return np.flatnonzero(starts)
 
 
+def over_runs(values: Array, starts: Array, count: int) -> Array:
+    """Each run's value on every one of its rows, for `count` rows in all."""
+    return np.repeat(values, np.diff(starts, append=count), axis=0)
+
+
 def in_one_spelling(texts: Sequence[str]) -> list[str]:
     """Labels that differ only in letter case are one label, spelt as the first in sort order."""
     spelling = {text.casefold(): text for text in sorted(texts, reverse=True)}
@@ -42,8 +47,7 @@ def factorise(values: Array) -> tuple[Array, Array]:
     starts = run_starts(values)
     seen: dict[object, int] = {}
     codes = [seen.setdefault(value, len(seen)) for value in values[starts].tolist()]
-    lengths = np.diff(starts, append=len(values))
-    return text_array(list(seen)), np.repeat(np.array(codes, dtype=np.intp), lengths)
+    return text_array(list(seen)), over_runs(np.array(codes, dtype=np.intp), starts, len(values))
 
 
 def distinct_texts(column: Array) -> tuple[list[str], Array]:

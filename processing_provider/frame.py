@@ -22,7 +22,7 @@ from qgis.core import (
 from ..algorithms.errors import CptError
 from ..algorithms.grid import looks_like_degrees
 from ..algorithms.progress import Progress
-from ..algorithms.table import Array, run_starts
+from ..algorithms.table import Array, over_runs, run_starts
 
 LONGITUDE_LATITUDE = "EPSG:4326"
 # Web Mercator stretches distances by far more than this, and national grids by far less.
@@ -46,7 +46,7 @@ def reproject(xy: Array, source: Any, target: Any, context: Any) -> Array:
             with suppress(QgsCsException):
                 places[row] = list(transform.transform(QgsPointXY(*xy[starts[row]].tolist())))
     places[~np.isfinite(places).all(axis=1)] = np.nan
-    return np.repeat(places, np.diff(starts, append=len(xy)), axis=0)
+    return over_runs(places, starts, len(xy))
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 from ..errors import some_of
 from ..fields import standard_name
 from ..progress import Progress
-from ..table import Array, Columns, distinct_texts, run_starts, text_array
+from ..table import Array, Columns, distinct_texts, over_runs, run_starts, text_array
 from .joining import join_within_file
 from .record import FileError, Hole, Problem, Source
 from .sheet import TEXT_QUANTITIES, Sheet, meanings
@@ -83,7 +83,7 @@ def holes_from_columns(
         starts = run_starts(*np.nan_to_num(xy).T)
         _, place = np.unique(np.nan_to_num(xy[starts]).round(1), axis=0, return_inverse=True)
         names = text_array([f"CPT{number + 1}" for number in place.ravel().tolist()])
-        columns["hole_id"] = np.repeat(names, np.diff(starts, append=len(xy)))
+        columns["hole_id"] = over_runs(names, starts, len(xy))
         source.report("note", "There is no id field, so each position is taken as one sounding.")
     sheet = ColumnSheet(columns, units, source)
     return join_within_file(holes_in(sheet, "readings"), source)

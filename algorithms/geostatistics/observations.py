@@ -9,7 +9,7 @@ import numpy as np
 
 from ..errors import CptError, counted
 from ..progress import Progress
-from ..table import Array, group_means, run_starts
+from ..table import Array, group_means, over_runs, run_starts
 
 DRIFTS = ("none", "linear", "quadratic")
 # Points within a millimetre are at one position.
@@ -82,8 +82,7 @@ def distinct_positions(points: Array) -> tuple[Array, Array]:
     rounded = np.round(points[starts], _POSITION_DECIMALS) + 0.0
     _, first, place = np.unique(rounded, axis=0, return_index=True, return_inverse=True)
     order = np.argsort(first)
-    lengths = np.diff(starts, append=len(points))
-    return starts[first[order]], np.repeat(np.argsort(order)[place.ravel()], lengths)
+    return starts[first[order]], over_runs(np.argsort(order)[place.ravel()], starts, len(points))
 
 
 class Trend:

@@ -77,6 +77,8 @@ class Neighbours:
         found, start = np.full(self.depth.shape, -1), 0
         while start < len(self.site):
             levels = np.flatnonzero((found < 0).any(axis=0) & (self.site.reaching[variable] > 0))
+            if not len(levels):
+                break
             holes = self._ranked[:, start : 2 * start + 8]
             has = (reaches[:, levels] > 0)[holes]
             has &= ~np.take_along_axis(self._is_hidden, holes, axis=1)[:, :, None]
@@ -132,16 +134,8 @@ class Neighbours:
         own, theirs = (
             np.column_stack([p.ground, p.covariates]) for p in (self.places, site.places)
         )
-        features += list(
-            np.hstack(
-                [
-                    own,
-                    np.nan_to_num(
-                        own - _average(weights[2], np.isfinite(theirs), np.nan_to_num(theirs))
-                    ),
-                ]
-            ).T[:, :, None]
-        )
+        around = _average(weights[2], np.isfinite(theirs), np.nan_to_num(theirs))
+        features += list(np.hstack([own, np.nan_to_num(own - around)]).T[:, :, None])
         return np.stack(np.broadcast_arrays(*features, site.levels, self.depth), axis=2).astype(
             np.float32
         )

@@ -8,7 +8,7 @@ import numpy as np
 from osgeo import ogr
 
 from ...algorithms.progress import Progress
-from ...algorithms.table import Array, Columns, run_starts, text_array
+from ...algorithms.table import Array, Columns, over_runs, run_starts, text_array
 from .arrow_batch import ArrowBatch
 from .gdal_errors import gdal_errors
 
@@ -63,7 +63,7 @@ def _texts(values: Any) -> Array:
         None if is_blank else word.decode(errors="replace") if isinstance(word, bytes) else word
         for word, is_blank in zip(raw[starts].tolist(), is_null[starts].tolist(), strict=True)
     ]
-    return np.repeat(text_array(words), np.diff(starts, append=len(raw)))
+    return over_runs(text_array(words), starts, len(raw))
 
 
 def _points(geometries: Any) -> Array:

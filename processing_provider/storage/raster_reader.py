@@ -12,7 +12,7 @@ from ...algorithms.errors import CptError
 from ...algorithms.grid import MOST_BYTES, Grid
 from ...algorithms.progress import Progress
 from ...algorithms.stratigraphy.picks import find_named
-from ...algorithms.table import Array, run_starts
+from ...algorithms.table import Array, over_runs, run_starts
 from ..frame import Frame
 from .gdal_errors import gdal_errors
 from .input_layers import InputLayer
@@ -35,7 +35,7 @@ def raster_sampler(
         # Readings come in long runs at one position.
         progress.check()
         starts = run_starts(*points.T)
-        return np.repeat(sample_each(points[starts]), np.diff(starts, append=len(points)))
+        return over_runs(sample_each(points[starts]), starts, len(points))
 
     def sample_each(points: Array) -> Array:
         pixel = (frame.from_metres(points, layer.crs) - corner) / step

@@ -111,7 +111,14 @@ class Outputs:
             write = partial(method, name, features, look)
         self._add(name, features.count, write)
 
-    def raster(self, name: str, raster: Raster, frame: Frame, look: Look) -> None:
+    def raster(
+        self,
+        name: str,
+        raster: Raster,
+        frame: Frame,
+        look: Look,
+        facts: Mapping[str, str] | None = None,
+    ) -> None:
         self.bands(
             name,
             raster.bands,
@@ -119,6 +126,7 @@ class Outputs:
             geotransform(raster.grid, frame.metres),
             frame.crs,
             look,
+            facts,
         )
 
     def bands(
@@ -129,9 +137,13 @@ class Outputs:
         transform: Sequence[float],
         crs: Any,
         look: Look,
+        facts: Mapping[str, str] | None = None,
     ) -> None:
+        """`facts` go into the file's metadata, beside the record of the run."""
+
         def write(path: Path, progress: Progress) -> None:
-            save_raster(path, bands, names, transform, crs, self._job.provenance, progress)
+            metadata = {"CPT_MAPPER": self._job.provenance, **(facts or {})}
+            save_raster(path, bands, names, transform, crs, metadata, progress)
             # QGIS first stretches three bands as a photograph, and GDAL objects to constant ones.
             with gdal_errors():
                 layer = QgsRasterLayer(str(path), name, "gdal")

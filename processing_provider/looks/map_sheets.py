@@ -113,7 +113,7 @@ class _Page:
         self._label(sheet.title, 15, (_SIDE, 13, _SIDE_WIDTH, 22))
         self._legend(main, sheet.layers, (_SIDE, 34, _SIDE_WIDTH, 85))
         if sheet.inset:
-            self._label("Standard deviation (m)", 9, (_SIDE, 136, _SIDE_WIDTH, 6))
+            self._label(sheet.inset.name().partition(":")[0], 9, (_SIDE, 136, _SIDE_WIDTH, 6))
             inset = self._map([sheet.inset], (_SIDE, 142, 62, 62))
             self._legend(inset, [sheet.inset], (_SIDE + 63, 141, 21, 62), is_titled=False)
 

@@ -1,6 +1,6 @@
 """Bands to a raster file, in the format that its extension names."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +38,7 @@ def save_raster(
     names: Sequence[str],
     transform: Sequence[float],
     crs: Any,
-    provenance: str,
+    metadata: Mapping[str, str],
     progress: Progress,
 ) -> None:
     """NaN is swapped for NoData in place while the file is written, to spare a copy."""
@@ -52,7 +52,7 @@ def save_raster(
         source.SetGeoTransform(list(transform))
         if crs.isValid():
             source.SetProjection(crs.toWkt(Qgis.CrsWktVariant.PreferredGdal))
-        source.SetMetadataItem("CPT_MAPPER", provenance)
+        source.SetMetadata(dict(metadata))
         for number, name in enumerate(names, 1):
             source.GetRasterBand(number).SetDescription(name)
             source.GetRasterBand(number).SetNoDataValue(NO_DATA)

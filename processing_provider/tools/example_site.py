@@ -54,7 +54,13 @@ class ExampleSite(Tool):
             for name, raster in true_rasters(site).items():
                 path, transform = folder / "truth" / f"{name}.tif", geotransform(raster.grid, 1.0)
                 save_raster(
-                    path, raster.bands, raster.names, transform, crs, job.provenance, progress
+                    path,
+                    raster.bands,
+                    raster.names,
+                    transform,
+                    crs,
+                    {"CPT_MAPPER": job.provenance},
+                    progress,
                 )
 
         job.outputs.file("OUTPUT", write)

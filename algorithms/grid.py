@@ -11,6 +11,7 @@ from numpy.typing import DTypeLike
 from scipy.spatial import cKDTree
 
 from .errors import CptError
+from .outline import Outline
 from .parallel import blocks
 from .progress import Progress
 from .table import Array
@@ -21,6 +22,10 @@ Bounds = tuple[float, float, float, float]
 MOST_BYTES = 640_000_000
 _AUTOMATIC_CELLS = 60_000
 _CELLS_AT_ONCE = 500_000
+# In cells: enough to interpolate the map at its outermost points
+_LEAST_FRINGE = 1.5
+_ROUND_DISTANCES = (1, 1.5, 2, 3, 4, 5, 7, 10)
+_SITE_SAMPLE = 12_000
 
 
 @dataclass(frozen=True)
@@ -86,10 +91,9 @@ class MapRequest:
 
     def grid_around(
         self, points: Array, bytes_per_cell: int, usual_cells: int = _AUTOMATIC_CELLS
-    ) -> tuple[Grid, float]:
-        """The grid, and how far from the points it is filled. Too large a one is refused."""
-        reach = self.max_distance or _automatic_reach(points)
-        margin = min(reach, 0.05 * np.ptp(points, axis=0).max() + 1)
+    ) -> Grid:
+        """Too large a one is refused."""
+        margin = min(self.max_distance or _widest_reach(points), _margin(points))
         x_min, y_min, x_max, y_max = np.append(
             points.min(axis=0) - margin, points.max(axis=0) + margin
         )
@@ -100,7 +104,7 @@ class MapRequest:
         cell = self.cell_size or round_up(
             math.sqrt(max(own_area, asked_area / 8) / max(usual_cells, 10 * len(points)))
         )
-        return Grid.covering(bounds, cell, bytes_per_cell), reach
+        return Grid.covering(bounds, cell, bytes_per_cell)
 
     def area_around(
         self,
@@ -108,24 +112,36 @@ class MapRequest:
         bytes_per_cell: int,
         progress: Progress,
         usual_cells: int = _AUTOMATIC_CELLS,
+        informed: float = math.inf,
     ) -> MapArea:
-        grid, reach = self.grid_around(points, bytes_per_cell, usual_cells)
-        inside = self.mask(grid) if self.mask else None
-        if self.mask and not self.max_distance:
+        """`informed` is how far from a point the map knows more than the mean of the site."""
+        grid = self.grid_around(points, bytes_per_cell, usual_cells)
+        inside, outline = self.mask(grid) if self.mask else None, None
+        if self.max_distance:
+            reach = self.max_distance
+            progress.note(f"Cells farther than {reach:g} m from any data are left empty.")
+        elif self.mask:
             reach = math.inf
         else:
-            progress.note(f"Cells farther than {reach:g} m from any data are left empty.")
-        return MapArea(grid, cKDTree(points), max(reach, grid.cell), inside, self.is_tile)
+            reach, fringe = _automatic_limits(points, informed)
+            fringe = max(fringe, _LEAST_FRINGE * grid.cell)
+            outline, reach = Outline(points, fringe), max(reach, fringe)
+            progress.note(
+                f"The map stops {fringe:g} m outside the data's outline, and {reach:g} m from the "
+                "nearest data within it. Set MASK or MAX_DISTANCE for another area."
+            )
+        return MapArea(grid, cKDTree(points), max(reach, grid.cell), inside, outline, self.is_tile)
 
 
 @dataclass(frozen=True)
 class MapArea:
-    """The cells that get a value: within reach of the data, and inside any mask."""
+    """The cells that get a value: within reach of the data, and inside any mask and outline."""
 
     grid: Grid
     data: cKDTree
     reach: float
     inside: Array | None
+    outline: Outline | None
     may_be_empty: bool = False
 
     def cells(self, block: slice) -> Array:
@@ -133,6 +149,8 @@ class MapArea:
         cells = np.arange(block.start, block.stop)
         if self.inside is not None:
             cells = cells[self.inside.ravel()[block]]
+        if self.outline:
+            cells = cells[self.outline.contains(self.grid.centres(cells))]
         if math.isfinite(self.reach):
             centres = self.grid.centres(cells)
             distance, _ = self.data.query(centres, distance_upper_bound=self.reach, workers=-1)
@@ -187,12 +205,36 @@ def round_up(value: float, steps: Sequence[float] = (1, 2, 2.5, 5, 10)) -> float
     return next(r for step in steps if (r := float(f"{step}e{power}")) >= value * (1 - 1e-9))
 
 
-def _automatic_reach(points: Array) -> float:
-    """Far enough to close the usual gaps between points, even where they come in clusters."""
-    if len(points) < 2:
-        return 50.0
-    distances, _ = cKDTree(points).query(points, min(len(points), 5))
+def spread_over_site(points: Array) -> Array:
+    """Places spread evenly over the widest area that an automatic map of these points has."""
+    reach, fringe = _automatic_limits(points, math.inf)
+    grid = MapRequest().grid_around(points, 1)
+    places = grid.centres(spread_over(np.arange(grid.width * grid.height), _SITE_SAMPLE))
+    places = places[Outline(points, max(fringe, grid.cell)).contains(places)]
+    return np.vstack([points[:1], places[cKDTree(points).query(places)[0] <= reach]])
+
+
+def _margin(points: Array) -> float:
+    return float(0.05 * np.ptp(points, axis=0).max() + 1)
+
+
+def _usual_gap(points: Array) -> float:
+    """Three points in four have four others within this distance."""
+    distances, _ = cKDTree(points).query(points, [min(len(points), 5)])
+    return max(float(np.quantile(distances, 0.75)), 1.0) if len(points) > 1 else 50.0
+
+
+def _widest_reach(points: Array) -> float:
+    """Far enough to close the gaps between points, even where they come in clusters."""
     spread = np.hypot(*np.ptp(points, axis=0)) / math.sqrt(len(points))
-    return round_up(
-        max(np.quantile(distances[:, -1], 0.75), spread, 1.0), (1, 1.5, 2, 3, 4, 5, 7, 10)
-    )
+    return round_up(max(_usual_gap(points), spread), _ROUND_DISTANCES)
+
+
+def _automatic_limits(points: Array, informed: float) -> tuple[float, float]:
+    """How far a map reaches from the nearest point, and how far past the points' outline.
+
+    The usual gaps between points are always filled, and wider ones as far as the map is informed.
+    """
+    gap = _usual_gap(points)
+    reach = round_up(min(max(informed, gap), _widest_reach(points)), _ROUND_DISTANCES)
+    return reach, float(f"{min(informed, gap / 2, _margin(points)):.2g}")

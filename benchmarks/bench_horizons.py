@@ -5,7 +5,7 @@ import numpy as np
 from cpt_mapper.algorithms.errors import CptError
 from cpt_mapper.algorithms.examplesite.geology import ORIGIN
 from cpt_mapper.algorithms.examplesite.survey import example_site
-from cpt_mapper.algorithms.geostatistics.kriging import Z90
+from cpt_mapper.algorithms.geostatistics.variogram import Z90
 from cpt_mapper.algorithms.grid import MapRequest
 from cpt_mapper.algorithms.progress import Progress
 from cpt_mapper.algorithms.stratigraphy.maps import map_surfaces

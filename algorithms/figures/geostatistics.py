@@ -7,8 +7,9 @@ from matplotlib.figure import Figure
 
 from ..geostatistics.exploration import Direction
 from ..geostatistics.fitting import residuals
-from ..geostatistics.kriging import FittedKriging, Validation
+from ..geostatistics.model_choice import FittedKriging
 from ..geostatistics.sample_variogram import sample_variogram
+from ..geostatistics.validation import Validation
 from ..geostatistics.variogram import isotropic
 from ..palette import ACCENT, INK, SOIL_COLOURS
 from .canvas import SMALL, new_figure, thinned
@@ -21,9 +22,9 @@ def variogram_figure(fitted: FittedKriging) -> Figure:
     data, model = fitted.kriging.data, fitted.kriging.variogram
     rows = thinned(len(data), _MOST_POINTS)
     points = isotropic(data.points[rows], model.azimuth, model.ratio)
-    sample = sample_variogram(points, residuals(data, fitted.drift)[rows])
+    sample = sample_variogram(points, residuals(data, fitted.kriging.drift)[rows])
     return directions_figure(
-        [Direction("" if fitted.drift == "none" else "Residuals", sample, model)]
+        [Direction("" if fitted.kriging.drift == "none" else "Residuals", sample, model)]
     )
 
 

@@ -9,7 +9,8 @@ from ..progress import Progress
 from ..table import Array, Columns, text_array
 from .composites import Composites, fit_layered, fit_one_direction
 from .fitting import residuals
-from .kriging import KrigingOptions, fit_kriging
+from .kriging import KrigingOptions
+from .model_choice import best_variogram
 from .observations import Observations
 from .sample_variogram import SampleVariogram, directional_variograms
 from .variogram import HOLE_EFFECT, UNBOUNDED_MODELS, Variogram, isotropic
@@ -62,8 +63,7 @@ def explore_points(
     if len(data) > MOST_POINTS:
         raise CptError(f"A sample variogram takes {MOST_POINTS:,} points at most. Select a part.")
     data = data.cleaned(progress)
-    fitted = fit_kriging(data, options, progress.part(0, 0.5))
-    model = fitted.kriging.variogram
+    model, scores = best_variogram(data, options, progress.part(0, 0.5))
     is_directional |= model.ratio != 1
     samples = directional_variograms(
         data.points,
@@ -81,7 +81,7 @@ def explore_points(
             Direction(f"Azimuth {azimuth}°", sample, replace(model, range=model.range / stretch))
             for azimuth, sample, stretch in zip(_AZIMUTHS, samples, stretches.tolist(), strict=True)
         ]
-    return Exploration(directions, model, fitted.scores)
+    return Exploration(directions, model, scores)
 
 
 def explore_holes(

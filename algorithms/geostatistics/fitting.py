@@ -44,7 +44,10 @@ class Constraints:
 
 
 @dataclass(frozen=True)
-class _Group:
+class PointGroup:
+    """Points whose likelihood is worked out together."""
+
+    rows: Array
     distance: Array
     nugget_pattern: Array
     terms: Array
@@ -91,7 +94,7 @@ def _fit(
     span = float(np.linalg.norm(np.ptp(points, axis=0))) or 1.0
     detrended = residuals(data, drift)
     spread = max(float(detrended.var()), float(np.median(data.errors)), 1e-24)
-    groups = _groups(data, points, detrended, drift, fixed.nugget_range)
+    groups = point_groups(data, points, detrended, drift, fixed.nugget_range)
 
     def parameters(logs: Array) -> Array:
         result = given.copy()
@@ -129,9 +132,9 @@ def _fit(
     )
 
 
-def _groups(
+def point_groups(
     data: Observations, points: Array, values: Array, drift: str, nugget_range: float
-) -> list[_Group]:
+) -> list[PointGroup]:
     row_sets = [np.arange(len(data))]
     if len(data) > _WHOLE:
         boxes = [rows for rows, _, _ in split_space(points, _GROUP)]
@@ -142,11 +145,15 @@ def _groups(
     for rows in row_sets:
         distance = cdist(points[rows], points[rows])
         pattern = nugget_correlation(distance, nugget_range)
-        groups.append(_Group(distance, pattern, terms[rows], values[rows], data.errors[rows]))
+        groups.append(
+            PointGroup(rows, distance, pattern, terms[rows], values[rows], data.errors[rows])
+        )
     return groups
 
 
-def _cost(group: _Group, model: str, parameters: Array, with_gradient: bool) -> tuple[float, Array]:
+def _cost(
+    group: PointGroup, model: str, parameters: Array, with_gradient: bool
+) -> tuple[float, Array]:
     """Minus twice the restricted log-likelihood, and its gradient in the parameters' logs."""
     nugget, partial_sill, reach = parameters
     structure = correlation(model, group.distance / reach)

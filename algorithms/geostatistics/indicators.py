@@ -11,7 +11,8 @@ from ..errors import CptError
 from ..grid import MapRequest, Raster
 from ..progress import Progress
 from ..table import Array
-from .kriging import FittedKriging, KrigingOptions, fit_kriging
+from .kriging import KrigingOptions, informed_distance
+from .model_choice import FittedKriging, fit_kriging
 from .observations import Observations, require_support
 
 
@@ -59,12 +60,15 @@ def krige_indicators(
         raise CptError("All the values fall in one class. Choose THRESHOLDS within their range.")
     data = [Observations.of(points, column).cleaned(progress) for column in indicators.T]
     require_support(data[0], options.drift)
-    area = request.area_around(data[0].points, 4 * (len(names) + 2), progress)
+    points, cell_bytes = data[0].points, 4 * (len(names) + 2)
+    request.grid_around(points, cell_bytes)
     step = 0.3 / len(data)
     fits = [
         fit_kriging(own, options, progress.part(i * step, (i + 1) * step))
         for i, own in enumerate(data)
     ]
+    informed = max(informed_distance(fit.kriging) for fit in fits)
+    area = request.area_around(points, cell_bytes, progress, informed=informed)
 
     def corrected(estimates: Array) -> tuple[Array, Array]:
         """What is mapped, and each class's chance."""
@@ -90,8 +94,8 @@ def krige_indicators(
         float(np.bincount(observed).max() / len(observed)),
     )
     progress.note(
-        f"Left out in turn, {accuracy:.0%} of the points get their class. The commonest class has "
-        f"{commonest:.0%}."
+        f"In cross-validation, {accuracy:.0%} of the points get their class. The commonest class "
+        f"has {commonest:.0%}."
     )
     if accuracy <= commonest:
         progress.warn("The likeliest class is no better a guess than the commonest one.")

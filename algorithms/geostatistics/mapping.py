@@ -11,8 +11,10 @@ from ..grid import MapRequest, Raster
 from ..progress import Progress
 from ..stratigraphy.picks import find_named
 from ..table import Array, Sampler, as_text, factorise, sampled
-from .kriging import FittedKriging, KrigingOptions, Validation, fit_kriging, warn_if_unstructured
+from .kriging import KrigingOptions, informed_distance
+from .model_choice import FittedKriging, fit_kriging, warn_if_unstructured
 from .observations import Observations, distinct_positions, require_support
+from .validation import Validation
 
 
 class StackedError(CptError):
@@ -88,8 +90,11 @@ def krige_map(
     data = replace(data, covariates=sampled(drift_rasters, data.points))
     data = (data if transform == "none" else _logarithms(data, name)).cleaned(progress)
     require_support(data, options.drift)
-    area = request.area_around(data.points, 16, progress)
+    request.grid_around(data.points, 16)
     fitted = fit_kriging(data, options, progress.part(0, 0.25))
+    area = request.area_around(
+        data.points, 16, progress, informed=informed_distance(fitted.kriging)
+    )
     progress.note(
         f"Variogram{' of the logarithms' * (transform != 'none')}: "
         f"{fitted.kriging.variogram.describe()}."
@@ -110,7 +115,7 @@ def krige_map(
     observed = checks.observed if transform == "none" else np.exp(checks.observed)
     predicted, sd = _way_back(checks.predicted, checks.variance, transform)
     rmse = Validation(observed, predicted, sd**2).rmse
-    progress.note(f"Leave-one-out RMSE over {len(data):,} points: {rmse:.4g}.")
+    progress.note(f"Cross-validation RMSE: {rmse:.4g}. {fitted.validation_method}")
     bands = area.evaluate(predict, 2, np.float64, progress.part(0.25, 1))
     mean, deviation = (Raster(area.grid, [name], band[None]) for band in bands)
     return KrigedMap(fitted, mean, deviation, transform, rmse, predict)

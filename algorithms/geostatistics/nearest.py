@@ -26,7 +26,7 @@ def distances_between(first: Array, second: Array) -> Array:
 
 class NearestKriging:
     def __init__(self, data: Observations, variogram: Variogram, drift: str, count: int) -> None:
-        self.data, self.variogram, self._count = data, variogram, count
+        self.data, self.variogram, self.drift, self.count = data, variogram, drift, count
         self._points = variogram.scaled(data.points)
         self._tree = cKDTree(self._points)
         self._trend = Trend(data, drift)
@@ -45,7 +45,7 @@ class NearestKriging:
         self, targets: Array, terms: Array, skip: int, progress: Progress | None
     ) -> tuple[Array, Array]:
         mean, variance = np.empty(len(targets)), np.empty(len(targets))
-        ranks = list(range(1 + skip, min(self._count + skip, len(self.data)) + 1))
+        ranks = list(range(1 + skip, min(self.count + skip, len(self.data)) + 1))
 
         def fill(rows: slice) -> None:
             _, nearest = self._tree.query(targets[rows], ranks)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations_with_replacement
 
 import numpy as np
+from scipy.linalg import eigh
 
 from ..errors import CptError, counted
 from ..progress import Progress
@@ -14,6 +15,9 @@ from ..table import Array, group_means, over_runs, run_starts
 DRIFTS = ("none", "linear", "quadratic")
 # Points within a millimetre are at one position.
 _POSITION_DECIMALS = 3
+# A map reaches about this share of the site's length beyond the data. A trend is kept only if its
+# spread among the data is at least the second share of its spread that far beside them.
+_MARGIN, _LEAST_SPREAD = 0.05, 0.4
 
 
 @dataclass(frozen=True)
@@ -86,32 +90,60 @@ def distinct_positions(points: Array) -> tuple[Array, Array]:
 
 
 class Trend:
-    """The terms of a drift, centred and scaled on the data to keep them well conditioned."""
+    """The terms of a drift, centred and scaled on the data to keep them well conditioned.
 
-    def __init__(self, data: Observations, drift: str) -> None:
-        self._degree = DRIFTS.index(drift)
+    A term that the data hardly vary in, such as the slope across a corridor, is left out. With a
+    `dip`, a plane is fitted too, whose slope has that standard deviation before the data are seen.
+    """
+
+    def __init__(self, data: Observations, drift: str, dip: float = 0.0) -> None:
+        self._degree, self._dip = DRIFTS.index(drift), dip
         self._centre = data.points.mean(axis=0)
         self._scale = float(np.ptp(data.points, axis=0).max()) or 1.0
         self._covariate_means = data.covariates.mean(axis=0)
         spread = data.covariates.std(axis=0)
         self._covariate_scales = np.where(spread > 0, spread, 1.0)
+        self._fixed_by_data = self._well_spread(data.points) if self._degree else np.empty((0, 0))
+
+    @property
+    def is_reduced(self) -> bool:
+        return bool(self._fixed_by_data.shape[1] < self._fixed_by_data.shape[0])
+
+    @property
+    def prior_rows(self) -> Array:
+        """Whitened observations of the terms' coefficients, each with the value 0."""
+        free = 1 + self._fixed_by_data.shape[1] + len(self._covariate_means)
+        slopes = len(self._centre) if self._dip else 0
+        return np.eye(slopes, slopes + free)
 
     def terms(self, points: Array, covariates: Array | None = None) -> Array:
-        columns = [np.ones(len(points))]
-        axes = list(((points - self._centre) / self._scale).T) if self._degree else []
-        columns += axes
-        if self._degree == 2:
-            columns += [a * b for a, b in combinations_with_replacement(axes, 2)]
+        columns = [self._dip * (points - self._centre)] if self._dip else []
+        columns.append(np.ones(len(points)))
+        if self._degree:
+            columns.append(self._polynomial(points) @ self._fixed_by_data)
         if covariates is not None:
-            columns += list(((covariates - self._covariate_means) / self._covariate_scales).T)
+            columns.append((covariates - self._covariate_means) / self._covariate_scales)
         return np.column_stack(columns)
 
+    def _polynomial(self, points: Array) -> Array:
+        axes = list(((points - self._centre) / self._scale).T)
+        squares = combinations_with_replacement(axes, 2) if self._degree == 2 else ()
+        return np.column_stack([*axes, *(a * b for a, b in squares)])
 
-def supports(data: Observations, drift: str, tolerance: float = 1e-6) -> bool:
-    """Whether the points spread widely enough, with one to spare, to fix every term of a drift."""
+    def _well_spread(self, points: Array) -> Array:
+        """The mixes of terms that vary among the points nearly as much as just beside them."""
+        steps = _MARGIN * self._scale * np.eye(2, points.shape[1])
+        beside = np.vstack([points + step for step in (*steps, *-steps)])
+        among, around = (np.cov(self._polynomial(p).T, bias=True) for p in (points, beside))
+        shares, mixes = eigh(among, around + 1e-14 * np.eye(len(around)))
+        return np.asarray(mixes[:, shares > _LEAST_SPREAD**2])
+
+
+def supports(data: Observations, drift: str) -> bool:
+    """Whether there are enough points, with one to spare, to fix every term of a drift."""
     terms = Trend(data, drift).terms(data.points, data.covariates)
     strengths = np.linalg.svd(terms, compute_uv=False)
-    return len(data) > terms.shape[1] + 1 and bool(strengths[-1] > tolerance * strengths[0])
+    return len(data) > terms.shape[1] + 1 and bool(strengths[-1] > 1e-6 * strengths[0])
 
 
 def require_support(data: Observations, drift: str) -> None:
@@ -119,6 +151,6 @@ def require_support(data: Observations, drift: str) -> None:
         raise CptError(f"Kriging needs 3 or more points with a value; there are {len(data)}.")
     if not supports(data, drift):
         raise CptError(
-            f"These {len(data)} points cannot fix the drift: they are too few, or lie on one line, "
-            "or a drift raster is constant. Choose a simpler DRIFT."
+            f"These {len(data)} points cannot fix the drift: they are too few, or a drift raster "
+            "is constant. Choose a simpler DRIFT."
         )

@@ -54,7 +54,7 @@ class PatchKriging:
     """The patches depend on the data alone, so tiles of one map join exactly."""
 
     def __init__(self, data: Observations, variogram: Variogram, drift: str = "none") -> None:
-        self.data, self.variogram, self._drift = data, variogram, drift
+        self.data, self.variogram, self.drift = data, variogram, drift
         points = variogram.scaled(data.points)
         tree = cKDTree(points)
         self._patches = []
@@ -105,4 +105,4 @@ class PatchKriging:
 
     def _solver(self, patch: _Patch) -> GlobalKriging:
         data = self.data.take(np.append(patch.core, patch.rim))
-        return GlobalKriging(data, self.variogram, self._drift)
+        return GlobalKriging(data, self.variogram, self.drift)

@@ -43,16 +43,19 @@ class GlobalKriging:
     """Ordinary, universal and external-drift kriging, with errors of measurement."""
 
     def __init__(self, data: Observations, variogram: Variogram, drift: str = "none") -> None:
-        self.data, self.variogram = data, variogram
+        self.data, self.variogram, self.drift = data, variogram, drift
         self._origin = data.points.mean(axis=0)
-        self._trend = Trend(data, drift)
+        self._trend = Trend(data, drift, variogram.dip)
         self._points = variogram.scaled(data.points - self._origin)
         covariance = variogram.covariance(cdist(self._points, self._points))
         np.fill_diagonal(covariance, variogram.sill + data.errors)
         self._whiten = inverse_factor(covariance, variogram.sill)
 
         terms = self._trend.terms(data.points, data.covariates)
-        basis, self._to_basis = orthonormal_terms(self._whiten @ terms)
+        basis, self._to_basis = orthonormal_terms(
+            np.vstack([self._whiten @ terms, self._trend.prior_rows])
+        )
+        basis = basis[: len(data)]
         whitened = self._whiten @ data.values
         self._coefficients = basis.T @ whitened
         self._weights = self._whiten.T @ (whitened - basis @ self._coefficients)

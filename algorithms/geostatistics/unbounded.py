@@ -1,6 +1,8 @@
 """Kriging with the linear and power models, which PyKrige solves."""
 
 from dataclasses import replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -43,21 +45,28 @@ def fit_unbounded(
 
 class UnboundedKriging:
     def __init__(self, data: Observations, variogram: Variogram, drift: str) -> None:
-        self.data, self.variogram = data, variogram
+        self.data, self.variogram, self.drift = data, variogram, drift
         self._trend = Trend(data, drift)
         self._origin = data.points.mean(axis=0)
         self._points = variogram.scaled(data.points - self._origin)
         self._terms = self._trend.terms(data.points, data.covariates)
-        pykrige = require("pykrige", f"The {variogram.model} model")
-        parameters = {
-            "scale": variogram.partial_sill,
-            "exponent": variogram.exponent,
-            "nugget": variogram.nugget,
-        }
         self._has_drift = self._terms.shape[1] > 1
+        self._pykrige = require("pykrige", f"The {variogram.model} model")
+
+    @cached_property
+    def _peer(self) -> Any:
+        parameters = {
+            "scale": self.variogram.partial_sill,
+            "exponent": self.variogram.exponent,
+            "nugget": self.variogram.nugget,
+        }
         drifts = {"drift_terms": ["specified"], "specified_drift": list(self._terms.T[1:])}
-        self._peer = pykrige.UniversalKriging(
-            *self._points.T, data.values, "power", parameters, **(drifts if self._has_drift else {})
+        return self._pykrige.UniversalKriging(
+            *self._points.T,
+            self.data.values,
+            "power",
+            parameters,
+            **(drifts if self._has_drift else {}),
         )
 
     def predict(
@@ -68,11 +77,11 @@ class UnboundedKriging:
             self._trend.terms(targets, covariates),
         )
 
+        peer = self._peer
+
         def solve(rows: slice) -> Array:
             drift = list(terms[rows].T[1:].copy()) if self._has_drift else None
-            return np.array(
-                self._peer.execute("points", *scaled[rows].T, specified_drift_arrays=drift)
-            )
+            return np.array(peer.execute("points", *scaled[rows].T, specified_drift_arrays=drift))
 
         jobs = blocks(len(targets), max(_BLOCK_VALUES // len(self.data), 2000))
         mean, variance = np.concatenate(map_jobs(solve, jobs, progress or Progress()), axis=1)

@@ -10,10 +10,14 @@ from ..model_files import Content, numbers
 from ..table import Array
 
 MODELS = ("spherical", "exponential", "gaussian")
+# Smoothness 3/2, between the exponential and the Gaussian. It is only used in averages.
+MATERN = "Matérn"
 # These rise without end, through `partial_sill` at `range`. They have no covariance.
 UNBOUNDED_MODELS = ("linear", "power")
 # Valid along one axis only
 HOLE_EFFECT = "hole-effect"
+# Half the width of a 90% interval, in standard deviations.
+Z90 = 1.6448536269514722
 
 
 def correlation(model: str, lag: Array) -> Array:
@@ -28,6 +32,9 @@ def correlation(model: str, lag: Array) -> Array:
         return np.asarray(result)
     if model == HOLE_EFFECT:
         return np.asarray((1 - 3 * lag) * np.exp(-3 * lag))
+    if model == MATERN:
+        lag *= 4.744
+        return np.asarray((1 + lag) * np.exp(-np.minimum(lag, 100.0)))
     if model == "gaussian":
         lag *= lag
     lag *= -3.0 if model == "exponential" else -49 / 16
@@ -62,6 +69,11 @@ class Variogram:
     def sill(self) -> float:
         return self.nugget + self.partial_sill
 
+    @property
+    def dip(self) -> float:
+        """The standard deviation, per metre, of the slope of a plane that adds to the field."""
+        return 0.0
+
     def scaled(self, points: Array) -> Array:
         """Coordinates in which the model is isotropic, with a range of 1."""
         ranges = [self.range, self.range, self.vertical_range or self.range][: points.shape[1]]
@@ -74,10 +86,15 @@ class Variogram:
         if has_near:
             near = np.flatnonzero(lag <= share)
             nugget = self.nugget * nugget_correlation(lag.ravel()[near], share)
-        result = correlation(self.model, lag)
-        result *= self.partial_sill
+        result = self.structure(lag)
         if has_near:
             result.ravel()[near] += nugget
+        return result
+
+    def structure(self, lag: Array) -> Array:
+        """As `covariance`, without the nugget."""
+        result = correlation(self.model, lag)
+        result *= self.partial_sill
         return result
 
     def semivariance(self, distance: Array) -> Array:
@@ -85,6 +102,12 @@ class Variogram:
             rise = self.partial_sill * (distance / self.range) ** self.exponent
             return np.where(distance > 0, self.nugget + rise, 0.0)
         return self.sill - self.covariance(distance / self.range)
+
+    def distance_at(self, semivariance: float) -> float:
+        """Where the semivariance first reaches a value, to 1%, or else six times the range."""
+        distances = self.range * np.geomspace(1e-4, 6, 1200)
+        row = np.searchsorted(self.semivariance(distances)[:-1], semivariance)
+        return float(distances[row])
 
     def describe(self) -> str:
         text = (
@@ -94,11 +117,15 @@ class Variogram:
         if self.model in UNBOUNDED_MODELS:
             rise = f"{self.partial_sill / self.range**self.exponent:.4g} h^{self.exponent:.3g}"
             text = f"{self.model}, nugget {self.nugget:.4g} plus {rise} at h metres"
-        if self.ratio != 1:
-            text += f" along azimuth {self.azimuth:g}° and {self.ratio:.3g} times shorter across"
+        text += self._anisotropy_text
         if self.vertical_range:
             text += f", vertical range {self.vertical_range:.3g} m"
         return text
+
+    @property
+    def _anisotropy_text(self) -> str:
+        text = f" along azimuth {self.azimuth:g}° and {self.ratio:.3g} times shorter across"
+        return text if self.ratio != 1 else ""
 
     @classmethod
     def read(cls, content: Content) -> "Variogram":

@@ -94,7 +94,8 @@ def _add_surfaces(report: Report, results: ModelResults) -> None:
     report.heading("Surfaces")
     report.paragraph(
         "Each hole's picks were left out in turn and predicted from the other holes, with the same "
-        "variograms. About 90% should fall within their 90% interval."
+        "variograms. A hole in a cluster was left out with its close neighbours. About 90% "
+        "should fall within their 90% interval."
     )
     report.table(
         ["Horizon", "Picks", "RMSE (m)", "Within interval", "Kriged as", "Variogram"],
@@ -104,7 +105,7 @@ def _add_surfaces(report: Report, results: ModelResults) -> None:
                 len(scores.observed),
                 scores.rmse if len(scores.observed) > 1 else np.nan,
                 f"{scores.coverage:.0%}" if len(scores.observed) > 1 else "–",
-                horizon.basis.label + (", with a dip" if horizon.drift != "none" else ""),
+                horizon.basis.label,
                 horizon.kriging.variogram.describe(),
             ]
             for horizon in maps.surfaces.horizons

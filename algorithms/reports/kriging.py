@@ -18,8 +18,8 @@ def kriging_report(result: KrigedMap) -> Report:
     data, validation = fitted.kriging.data, fitted.validation
     method = (
         "Ordinary kriging"
-        if fitted.drift == "none"
-        else f"Universal kriging with a {fitted.drift} drift"
+        if fitted.kriging.drift == "none"
+        else f"Universal kriging with a {fitted.kriging.drift} drift"
     )
     report = Report(
         f"Kriging of {name}",
@@ -45,11 +45,12 @@ def kriging_report(result: KrigedMap) -> Report:
     report.heading("Variogram")
     report.figure(
         lambda: variogram_figure(fitted),
-        "The sample variogram with its counts of pairs, and the model. A fitted model maximises "
-        "the likelihood of all the data, so it need not pass through the dots.",
+        "The sample variogram with its counts of pairs, and the model. An automatic model is "
+        "weighted by the likelihood of all the data, and widened for the doubt about it, so it "
+        "need not pass through the dots.",
     )
-    report.table(["Model", "Leave-one-out RMSE"], fitted.scores.items())
     report.heading("Cross-validation")
+    report.paragraph(fitted.validation_method)
     report.table(
         ["RMSE", "RMSE of the plain mean", "Mean error", "Within their 90% interval"],
         [
@@ -76,7 +77,7 @@ def variogram_report(found: Exploration, name: str) -> Report:
     )
     if found.scores:
         report.paragraph("Each model was fitted, and each point then predicted from the others.")
-        report.table(["Model", "Leave-one-out RMSE"], found.scores.items())
+        report.table(["Model", "Cross-validation RMSE"], found.scores.items())
     return report
 
 
@@ -108,8 +109,7 @@ def indicator_report(result: IndicatorMap, name: str) -> Report:
     for start in range(0, len(panels), 3):
         report.figure(partial(maps_figure, panels[start : start + 3]), "Dots are the data.")
     report.paragraph(
-        "The Brier score is the mean squared error of the probability, with each point left out "
-        "in turn."
+        "The Brier score is the mean squared error of the probability, in cross-validation."
     )
     report.table(
         ["Indicator", "Share of points", "Brier score", "Of the plain share", "Variogram"],

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..errors import CptError
-from ..geostatistics.kriging import KrigingOptions, fit_kriging
-from ..geostatistics.observations import Observations, supports
+from ..geostatistics.levels import LevelModels
+from ..geostatistics.observations import Observations
 from ..progress import Progress
 from ..table import Array, filled
 from .manual import index_among
@@ -63,8 +63,7 @@ def compare_with_reference(maps: GroundMaps, reference: Picks) -> list[Compariso
         data = Observations.of(reference.xy[known], levels[known]).cleaned(Progress())
         difference_map = None
         if len(data) >= 3:
-            drift = "linear" if len(data) >= 10 and supports(data, "linear", 0.05) else "none"
-            kriging = fit_kriging(data, KrigingOptions(drift=drift)).kriging
+            kriging = LevelModels(data.points).krige(data, np.zeros(len(data)), Progress())
             difference_map = maps.levels.bands[horizon].copy()
             cells = np.flatnonzero(np.isfinite(difference_map))
             difference_map.flat[cells] -= kriging.predict(grid.centres(cells))[0]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..geostatistics.kriging import informed_distance
 from ..grid import MapRequest, Raster, spread_over
 from ..progress import Progress
 from ..table import Array, Columns, text_array
@@ -87,7 +88,10 @@ def map_surfaces(
     request, progress = request or MapRequest(), progress or Progress()
     names = surfaces.picks.names
     band_count = _band_count(len(names), bool(questions))
-    area = request.area_around(surfaces.picks.xy, 4 * (band_count + len(names)), progress)
+    informed = float(np.median([informed_distance(h.kriging) for h in surfaces.horizons]))
+    area = request.area_around(
+        surfaces.picks.xy, 4 * (band_count + len(names)), progress, informed=informed
+    )
 
     def evaluate(points: Array, part: Progress) -> list[Array]:
         column = surfaces.at(points, part.part(0, 0.6 if questions else 1))

@@ -68,14 +68,14 @@ def thickness_departures(surfaces: Surfaces, points: Array, progress: Progress) 
     Errors at neighbouring points go together, so whole surfaces are simulated, given the picks.
     """
     column = surfaces.at(points, progress.part(0, 0.2))
-    models = [(surfaces.ground, "none"), *((h.kriging, h.drift) for h in surfaces.horizons)]
+    models = [surfaces.ground, *(horizon.kriging for horizon in surfaces.horizons)]
     estimates = [column.ground, *column.offsets]
 
     def realise(number: int) -> Array:
-        (kriging, drift), estimate = models[number], estimates[number]
+        kriging, estimate = models[number], estimates[number]
         if kriging is None or not estimate.variance.any():
             return estimate.mean[:, None]
-        covariance = global_solver(kriging, drift).joint_covariance(points)
+        covariance = global_solver(kriging).joint_covariance(points)
         covariance.flat[:: len(points) + 1] += 1e-6 * kriging.variogram.sill + 1e-12
         if number and (surfaces.picks.source[number - 1] == AUTO).any():
             covariance += _SHARED_PICK_ERROR**2
@@ -96,11 +96,11 @@ def thickness_departures(surfaces: Surfaces, points: Array, progress: Progress) 
     )
 
 
-def global_solver(kriging: Kriging, drift: str) -> GlobalKriging:
+def global_solver(kriging: Kriging) -> GlobalKriging:
     if isinstance(kriging, GlobalKriging):
         return kriging
     # Fewer points can only widen the intervals.
     step = -(-len(kriging.data) // (MOST_GLOBAL_POINTS // 4))
     return GlobalKriging(
-        kriging.data.take(np.arange(0, len(kriging.data), step)), kriging.variogram, drift
+        kriging.data.take(np.arange(0, len(kriging.data), step)), kriging.variogram, kriging.drift
     )

@@ -7,9 +7,8 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from ..errors import CptError
-from ..geostatistics.kriging import Z90
+from ..geostatistics.variogram import Z90
 from ..grid import Grid, MapRequest, Raster, spread_over
-from ..outline import is_beyond_outline
 from ..progress import Progress
 from ..table import Array, Columns, text_array
 from .simulation import global_solver
@@ -54,13 +53,6 @@ def propose_locations(
         area.evaluate(deviation, 1, np.float32, progress.part(0, 0.3)),
     )
     cells = np.flatnonzero(np.isfinite(sd.bands))
-    if not (request.mask or request.extent or request.max_distance):
-        # The map's fringe is the least certain part of it, but is seldom part of the site.
-        is_fringe = is_beyond_outline(surfaces.picks.xy, area.grid.centres(cells))
-        sd.bands.flat[cells[is_fringe]], cells = np.nan, cells[~is_fringe]
-        progress.note(
-            "The area is the holes' outline, widened by their spacing. MASK sets another."
-        )
     allowed = cells[~excluded(area.grid).ravel()[cells]] if excluded else cells
     allowed = allowed[
         cKDTree(surfaces.picks.xy).query(area.grid.centres(allowed))[0] >= least_spacing
@@ -77,9 +69,7 @@ def propose_locations(
         progress.check()
         if weight:
             covariances.append(
-                global_solver(horizon.kriging, horizon.drift)
-                .joint_covariance(points)[:, :size]
-                .astype(np.float32)
+                global_solver(horizon.kriging).joint_covariance(points)[:, :size].astype(np.float32)
             )
             weights.append(weight / len(horizons))
     before = float(np.nanmean(sd.bands**2, dtype=float))

@@ -5,34 +5,31 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.spatial import cKDTree
 from scipy.special import ndtr
 
 from ..errors import CptError, counted, some_of
-from ..geostatistics.bounds import krige_with_bounds
-from ..geostatistics.kriging import (
-    Kriging,
-    Validation,
-    build_kriging,
-)
+from ..geostatistics.kriging import Kriging, build_kriging
 from ..geostatistics.levels import (
-    ASSUMED_RELIEF,
     LEVELS_TO_FIT,
     LevelModels,
     ground_at,
     krige_ground,
 )
-from ..geostatistics.observations import Observations, distinct_positions
-from ..geostatistics.variogram import MODELS
+from ..geostatistics.observations import distinct_positions
+from ..geostatistics.validation import HeldOut, Validation
 from ..progress import Progress
 from ..table import Array, Sampler, filled
-from .picks import ABSENT, FOUND, NOT_REACHED, PREDRILLED, Picks, require_order
+from .evidence import Evidence
+from .picks import FOUND, Picks, require_order
 
 
 @dataclass(frozen=True)
 class Estimate:
     mean: Array
     variance: Array
+
+    def take(self, rows: Array) -> Estimate:
+        return Estimate(self.mean[rows], self.variance[rows])
 
 
 @dataclass(frozen=True)
@@ -80,7 +77,6 @@ class Horizon:
 
     name: str
     kriging: Kriging
-    drift: str
     basis: Basis
     validation: Validation
 
@@ -134,26 +130,28 @@ def fit_surfaces(
     kriged = krige_ground(picks.xy, picks.ground, no_advance)
     surfaces = Surfaces(picks, kriged, dem, [])
     ground = Estimate(*ground_at(picks.xy, dem, kriged, no_advance))
-    ground_left_out = _left_out(kriged, picks.xy, progress) if kriged else ground
+    held = HeldOut.among(picks.xy)
+    ground_left_out = ground.take(held.rows)
+    if kriged:
+        on_dem = np.isfinite(dem(picks.xy)) if dem else np.zeros(len(picks.xy), dtype=bool)
+        without = Estimate(*held.predicted_by(kriged, no_advance))
+        ground_left_out = _choose(on_dem[held.rows], ground_left_out, without)
     if dem:
-        on_dem = np.isfinite(dem(picks.xy))
-        _compare_with_dem(picks, ground.mean, on_dem, progress)
-        ground_left_out = _choose(on_dem, ground, ground_left_out)
+        _compare_with_dem(picks, ground.mean, np.isfinite(dem(picks.xy)), progress)
     known, left_out = _Overburden(ground, ground), _Overburden(ground_left_out, ground_left_out)
-    for row in range(len(picks.names)):
+    for row, name in enumerate(picks.names):
         part = progress.part(row / len(picks.names), (row + 1) / len(picks.names))
-        horizon, offset_left_out = _fit_horizon(picks, row, known, left_out, models, part)
-        known = known.stacked(
-            Estimate(*horizon.kriging.predict(picks.xy, progress=no_advance)), horizon.basis
-        )
-        left_out = left_out.stacked(offset_left_out, horizon.basis)
-        scored = np.isfinite(picks.elevation[row])
+        evidence = Evidence.of(picks, row, known.above.mean, part)
+        basis = _best_basis(evidence, known, left_out, held, models, no_advance)
+        kriging = evidence.kriged(known.base(basis), models, part.part(0, 0))
+        known = known.stacked(Estimate(*kriging.predict(picks.xy, progress=no_advance)), basis)
+        left_out = left_out.stacked(Estimate(*held.predicted_by(kriging, no_advance)), basis)
+        observed, sd = picks.elevation[row, held.rows], filled(picks.sd[row, held.rows], 0.0)
+        scored = np.isfinite(observed)
         validation = Validation(
-            picks.elevation[row, scored],
-            left_out.above.mean[scored],
-            (left_out.above.variance + filled(picks.sd[row], 0.0) ** 2)[scored],
+            observed[scored], left_out.above.mean[scored], (left_out.above.variance + sd**2)[scored]
         )
-        surfaces.horizons.append(replace(horizon, validation=validation))
+        surfaces.horizons.append(Horizon(name, kriging, basis, validation))
         part.update(1.0)
     return surfaces
 
@@ -189,86 +187,30 @@ def _compare_with_dem(picks: Picks, levels: Array, on_dem: Array, progress: Prog
         )
 
 
-def _left_out(kriging: Kriging, points: Array, progress: Progress) -> Estimate:
-    """What the other places predict at each point."""
-    distance, nearest = cKDTree(kriging.data.points).query(points)
-    is_datum = distance < 2e-3
-    mean, variance = (values[nearest] for values in kriging.leave_one_out(progress.part(0, 0)))
-    mean[~is_datum], variance[~is_datum] = kriging.predict(
-        points[~is_datum], progress=progress.part(0, 0)
-    )
-    return Estimate(mean, variance)
-
-
-def _fit_horizon(
-    picks: Picks,
-    row: int,
+def _best_basis(
+    evidence: Evidence,
     known: _Overburden,
     left_out: _Overburden,
+    held: HeldOut,
     models: LevelModels,
     progress: Progress,
-) -> tuple[Horizon, Estimate]:
-    level, side = _evidence(picks, row, known.above.mean)
-    found, name = side == 0, picks.names[row]
-    used = np.isfinite(level)
-    found &= used
-    if not used.any():
-        raise CptError(f"'{name}' has no pick with an elevation or a bound.")
-    if found.sum() < LEVELS_TO_FIT:
-        progress.warn(
-            f"'{name}' was found in only {counted(int(found.sum()), 'hole')}, too few to fit a "
-            f"variogram. Its uncertainty assumes a relief of {ASSUMED_RELIEF:g} m or more."
-        )
-    errors = np.where(found, filled(picks.sd[row], 0.0) ** 2, 0.0)
-
-    def offsets(basis: Basis, rows: Array) -> Observations:
-        values = level - known.base(basis)
-        return Observations.of(picks.xy[rows], values[rows], errors[rows])
+) -> Basis:
+    """Leaving a hole out also takes it from the surface that this one is measured from."""
+    found = evidence.is_found
 
     def misfit(basis: Basis) -> float:
-        """Leaving a hole out also takes it from the surface that this one is measured from."""
-        data = offsets(basis, found).cleaned(Progress())
-        own = _left_out(build_kriging(data, models.assumed(data)), picks.xy, progress)
-        predicted = own.mean + left_out.base(basis)
-        return float(np.mean((predicted - level)[found] ** 2))
+        data = evidence.levels(known.base(basis))
+        own, _ = held.predicted_by(build_kriging(data, models.assumed(data.values)), progress)
+        errors = own + left_out.base(basis) - evidence.level[held.rows]
+        return float(np.sum(errors[found[held.rows]] ** 2))
 
     bases = [basis for basis in _BASES if np.isfinite(known.base(basis)).all()]
-    basis = (
-        min(bases, key=misfit) if found.sum() >= LEVELS_TO_FIT else bases[0 if found.any() else -1]
-    )
-    fitting = offsets(basis, found if found.any() else used).cleaned(Progress())
-    variogram, drift = models.fitted(fitting, MODELS, progress.part(0, 0.8))
-
-    # A bound adds nothing at a place that has a pick or another bound.
-    candidates = np.append(np.flatnonzero(found), np.flatnonzero(used & ~found))
-    bounds = candidates[distinct_positions(picks.xy[candidates])[0]]
-    bounds = bounds[~found[bounds]]
-    limits = offsets(basis, bounds)
-    if found.any():
-        data = Observations.of(
-            *(
-                np.concatenate([getattr(fitting, n), getattr(limits, n)])
-                for n in ("points", "values", "errors")
-            )
-        )
-        kriging = krige_with_bounds(
-            data, np.append(np.zeros(len(fitting)), side[bounds]), variogram, drift, progress
-        )
-    else:
-        # Bounds alone cannot place a surface. It is drawn along them, with the assumed relief.
-        kriging = build_kriging(limits, variogram, drift)
-    unscored = Validation(np.empty(0), np.empty(0), np.empty(0))
-    return Horizon(name, kriging, drift, basis, unscored), _left_out(kriging, picks.xy, progress)
-
-
-def _evidence(picks: Picks, row: int, above: Array) -> tuple[Array, Array]:
-    """Each hole's level for a horizon, and whether the truth lies at (0), above (1) or below it."""
-    status, level = picks.status[row], picks.level[row]
-    before = picks.elevation[row - 1] if row else picks.ground
-    is_absent = (status == ABSENT) | ((status == FOUND) & (level >= before - 1e-6))
-    # A hole that says nothing of a horizon still keeps it above those that it found deeper.
-    deeper = np.fmax.reduce(picks.elevation[row:], axis=0)
-    is_silent = np.isnan(level) & ~is_absent
-    level = np.select([is_absent, is_silent], [filled(above, level), deeper], level)
-    rises = is_absent | is_silent | (status == PREDRILLED)
-    return level, np.select([rises, status == NOT_REACHED], [1, -1], 0)
+    if found.sum() < LEVELS_TO_FIT:
+        return bases[0 if found.any() else -1]
+    # Bases that differ by a constant, such as on level ground, are the same model.
+    distinct = [
+        basis
+        for i, basis in enumerate(bases)
+        if all(np.ptp(known.base(basis) - known.base(other)) > 1e-6 for other in bases[:i])
+    ]
+    return min(distinct, key=misfit) if len(distinct) > 1 else distinct[0]

@@ -10,16 +10,13 @@ from scipy.spatial.distance import cdist
 
 from cpt_mapper.algorithms.contours import band_edges
 from cpt_mapper.algorithms.errors import CptError
-from cpt_mapper.algorithms.geostatistics.bounds import krige_with_bounds
-from cpt_mapper.algorithms.geostatistics.kriging import (
-    KrigingOptions,
-    build_kriging,
-    fit_kriging,
-    validate,
-)
+from cpt_mapper.algorithms.geostatistics.bounds import as_measurements
+from cpt_mapper.algorithms.geostatistics.kriging import KrigingOptions, build_kriging
 from cpt_mapper.algorithms.geostatistics.mapping import krige_map
+from cpt_mapper.algorithms.geostatistics.model_choice import best_variogram, fit_kriging
 from cpt_mapper.algorithms.geostatistics.observations import Observations
 from cpt_mapper.algorithms.geostatistics.sample_variogram import sample_variogram
+from cpt_mapper.algorithms.geostatistics.validation import cross_validate
 from cpt_mapper.algorithms.geostatistics.variogram import MODELS, Variogram
 from cpt_mapper.algorithms.grid import MapRequest
 from cpt_mapper.algorithms.progress import Progress
@@ -132,11 +129,13 @@ def test_leave_one_out_equals_really_leaving_out(seed, drift, neighbours):
 
 
 def test_a_known_variogram_is_recovered_and_its_intervals_hold():
-    fitted = fit_kriging(field(900, 3), KrigingOptions(("spherical",)))
-    model = fitted.kriging.variogram
+    data, options = field(900, 3), KrigingOptions(("spherical",))
+    model, _ = best_variogram(data, options, Progress())
     assert [model.nugget, model.partial_sill / model.range] == pytest.approx(
         [0.1, 1 / 400], rel=0.3
     )
+    fitted, lags = fit_kriging(data, options), np.array([20.0, 50, 100])
+    assert_allclose(fitted.kriging.variogram.semivariance(lags), SPHERICAL.semivariance(lags), 0.2)
     assert fitted.validation.coverage == pytest.approx(0.9, abs=0.03)
 
 
@@ -175,7 +174,8 @@ def test_patches_match_the_global_answer_and_show_no_seam():
     assert np.sqrt(np.mean(difference**2)) < 0.05
     assert np.abs(np.diff(difference)).max() < 0.005
     assert_allclose(patches.predict(data.points)[0], data.values, atol=1e-8)
-    assert validate(patches).rmse == pytest.approx(validate(whole).rmse, rel=0.01)
+    scores = [cross_validate(kriging, Progress())[0].rmse for kriging in (patches, whole)]
+    assert scores[0] == pytest.approx(scores[1], rel=0.01)
 
 
 @pytest.mark.parametrize(("count", "cell"), [(100, 1.1), (7000, 5.0)])
@@ -201,10 +201,24 @@ def test_values_without_structure_are_called_so(values):
     assert "no spatial structure" in " ".join(progress.notes)
 
 
-def test_points_on_a_line_cannot_fix_a_drift():
-    line = Observations.of(np.outer(np.arange(9), [3, 4]), np.arange(9) ** 2)
-    with pytest.raises(CptError, match="one line"):
-        fit_kriging(line, KrigingOptions(drift="linear"))
+@pytest.mark.parametrize("drift", ["linear", "quadratic"])
+@pytest.mark.parametrize(("width", "bend"), [(0, 0), (2, 0), (2, 300)])
+def test_no_drift_is_fitted_across_a_corridor(drift, width, bend):
+    rng, along = np.random.default_rng(1), np.linspace(-1, 1, 40)
+    points = np.column_stack([1500 * along, bend * along**2 + rng.normal(0, width, 40)])
+    points = points @ np.array([[0.6, 0.8], [-0.8, 0.6]])
+    values = 1 + 1.5 * along + rng.normal(0, 0.3, 40)
+    request = MapRequest(20, max_distance=150)
+    result = krige_map(
+        Observations.of(points, values), "z", KrigingOptions(drift=drift), request, Progress()
+    )
+    assert values.min() - 0.5 < np.nanmin(result.mean.bands) < 0
+    assert values.max() + 0.5 > np.nanmax(result.mean.bands) > 2
+
+
+def test_too_few_points_cannot_fix_a_drift():
+    with pytest.raises(CptError, match="too few"):
+        fit_kriging(field(6), KrigingOptions(drift="quadratic"))
 
 
 def test_a_bound_acts_as_a_truncated_normal():
@@ -214,7 +228,8 @@ def test_a_bound_acts_as_a_truncated_normal():
     target, limit = data.points[:1], 1.5
     (mean,), (variance,) = build_kriging(data.take(np.arange(1, 12)), SPHERICAL).predict(target)
     bounded = Observations.of(data.points, np.append(limit, data.values[1:]))
-    kriging = krige_with_bounds(bounded, np.eye(12)[0], SPHERICAL, "none", Progress())
+    measured = as_measurements(bounded, np.eye(12)[0], SPHERICAL, Progress())
+    kriging = build_kriging(measured, SPHERICAL)
     expected = truncnorm.stats((limit - mean) / variance**0.5, np.inf, mean, variance**0.5)
     assert_allclose(np.ravel(kriging.predict(target)), expected, rtol=1e-3)
 

@@ -12,7 +12,8 @@ from cpt_mapper.algorithms.geostatistics.columns import ColumnKriging
 from cpt_mapper.algorithms.geostatistics.composites import Composites, fit_one_direction
 from cpt_mapper.algorithms.geostatistics.fitting import Constraints
 from cpt_mapper.algorithms.geostatistics.indicators import in_order
-from cpt_mapper.algorithms.geostatistics.kriging import KrigingOptions, build_kriging, fit_kriging
+from cpt_mapper.algorithms.geostatistics.kriging import KrigingOptions, build_kriging
+from cpt_mapper.algorithms.geostatistics.model_choice import fit_kriging
 from cpt_mapper.algorithms.geostatistics.observations import Observations
 from cpt_mapper.algorithms.geostatistics.sample_variogram import (
     SampleVariogram,

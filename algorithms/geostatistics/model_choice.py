@@ -1,0 +1,102 @@
+"""From points and options to a kriging with its variogram, and its cross-validation."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..errors import CptError
+from ..progress import Progress
+from .averaging import Prior, average_variograms
+from .fitting import fit_variogram
+from .kriging import Kriging, KrigingOptions, build_kriging, require_solvable
+from .observations import Observations, Trend, require_support
+from .unbounded import fit_unbounded
+from .validation import Validation, cross_validate
+from .variogram import MATERN, MODELS, UNBOUNDED_MODELS, Variogram
+
+
+@dataclass(frozen=True)
+class FittedKriging:
+    """`crowded` counts the points that were left out together with their neighbours."""
+
+    kriging: Kriging
+    validation: Validation
+    crowded: int
+
+    @property
+    def validation_method(self) -> str:
+        text = f"{len(self.validation.observed):,} points were left out in turn"
+        if not self.crowded:
+            return f"{text}."
+        return (
+            f"{text}, {self.crowded:,} of them with their close neighbours, so that they are "
+            "predicted over the distances that the map has to bridge."
+        )
+
+
+def fit_kriging(
+    data: Observations, options: KrigingOptions | None = None, progress: Progress | None = None
+) -> FittedKriging:
+    """A variogram whose sill is not given is the mean of all that the data allow."""
+    options, progress = options or KrigingOptions(), progress or Progress()
+    fixed, fitting = options.fixed, progress.part(0, 0.8)
+    if fixed.partial_sill is not None or set(options.models) & set(UNBOUNDED_MODELS):
+        variogram, _ = best_variogram(data, options, fitting)
+    else:
+        _require_fittable(data, options, progress)
+        if not fixed.ratio:
+            stretched, _ = best_variogram(data, options, fitting)
+            fixed = replace(fixed, azimuth=stretched.azimuth, ratio=stretched.ratio)
+        prior = Prior(resolution=float(np.median(data.errors)))
+        models = (*MODELS, MATERN) if options.models == MODELS else options.models
+        variogram = average_variograms(data, models, options.drift, fixed, prior, fitting)
+    kriging = build_kriging(data, variogram, options.drift, options.neighbours)
+    return FittedKriging(kriging, *cross_validate(kriging, progress.part(0.8, 1)))
+
+
+def best_variogram(
+    data: Observations, options: KrigingOptions, progress: Progress
+) -> tuple[Variogram, dict[str, float]]:
+    """The one fitted model that predicts left-out points best, and the RMSE of any rivals."""
+    _require_fittable(data, options, progress)
+    variograms, scores = {}, {}
+    for i, model in enumerate(options.models):
+        part = progress.part(i / len(options.models), (i + 1) / len(options.models))
+        fit = fit_unbounded if model in UNBOUNDED_MODELS else fit_variogram
+        variograms[model] = fit(data, model, options.drift, options.fixed, part)
+        if len(options.models) == 1:
+            return variograms[model], {}
+        kriging = build_kriging(data, variograms[model], options.drift, options.neighbours)
+        scores[model] = cross_validate(kriging, part)[0].rmse
+    # The Gaussian model's smoothness is a strong claim, so it has to win clearly.
+    best = min(scores, key=lambda model: scores[model] * (1.03 if model == "gaussian" else 1.0))
+    return variograms[best], scores
+
+
+def _require_fittable(data: Observations, options: KrigingOptions, progress: Progress) -> None:
+    require_support(data, options.drift)
+    if not options.models:
+        raise CptError("Choose a variogram model.")
+    for model in options.models:
+        require_solvable(data, model, options.neighbours)
+    if Trend(data, options.drift).is_reduced:
+        progress.note("The points lie along a line, so no drift is fitted across it.")
+
+
+def warn_if_unstructured(validation: Validation, name: str, progress: Progress) -> None:
+    values = validation.observed
+    commonest = np.unique(values, return_counts=True)[1].max() / len(values)
+    if commonest == 1:
+        progress.warn(f"Every value of {name} is {values[0]:g}, so its map is constant.")
+        return
+    if commonest > 0.5:
+        progress.warn(
+            f"{commonest:.0%} of the values of {name} are equal, which suits kriging badly."
+        )
+    if validation.rmse > 0.95 * validation.rmse_of_mean:
+        progress.warn(
+            f"{name} shows no spatial structure: kriging (RMSE {validation.rmse:.3g}) is no better "
+            f"than the mean ({validation.rmse_of_mean:.3g}). Do not read local detail from the map."
+        )

@@ -1,5 +1,8 @@
 """The fields of the layers, and the names that people see for them."""
 
+import re
+from typing import NamedTuple
+
 LABELS = {
     "hole_id": "Hole",
     "depth": "Depth (m)",
@@ -39,6 +42,9 @@ LABELS = {
     "dr": "Relative density (%)",
     "modulus": "Constrained modulus (MPa)",
     "vs": "Shear-wave velocity (m/s)",
+    "used_depth": "Depth when interpreted (m)",
+    "used_ratio": "Net area ratio assumed",
+    "used_zero": "Cone taken as zeroed at",
     "sbt": "Soil behaviour zone",
     "sbt_name": "Soil behaviour type",
     "off_chart": "Outside the chart",
@@ -58,6 +64,9 @@ LABELS = {
     "fs_p95": "fs, 95% bound (MPa)",
     "measured": "Length measured (m)",
     "coverage": "Share of the range measured",
+    "quantity": "Quantity",
+    "value_unit": "Unit of the value",
+    "limits": "Range summarised",
     # Locations, intervals and problems
     "final_depth": "Final depth (m)",
     "readings": "Readings",
@@ -88,6 +97,9 @@ LABELS = {
     "point_load": "Point load index Is50 (MPa)",
     # Units, picks and contours
     "unit": "Unit",
+    "unit_name": "Unit name",
+    "unit_below": "Name of the deepest unit",
+    "original": "The pick as it was written",
     "horizon": "Horizon",
     "name": "Name",
     "sd": "Standard deviation (m)",
@@ -136,8 +148,66 @@ TEXT_FIELDS = {
     *("cluster_name", "grade_name", "section", "kind", "colour"),
     *("hole_id", "datum", "zero_reference", "sbt_name", "source", "retest_of", "label"),
     *("lithology", "formation", "description", "severity", "message", "name", "status", "review"),
+    *("used_zero", "unit_name", "unit_below", "original", "quantity", "value_unit", "limits"),
 }
+# What the `value` of a slice is
+SLICE_FIELDS = ("quantity", "value_unit", "limits")
+# These are heights above a vertical datum.
+LEVEL_FIELDS = {
+    *("elevation", "ground_level", "bound", "top_elevation", "base_elevation", "target_level"),
+}
+# What an interpretation starts from, what it adds, and its record of what it went by
+MEASURED_FIELDS = {
+    *("depth", "qc", "fs", "u2", "area_ratio", "water_depth", "zero_reference", "predrill_depth"),
+}
+INTERPRETED_FIELDS = {
+    *("qt", "rf", "unit_weight", "sigma_v", "u0", "sigma_eff", "qn", "bq", "qt_norm", "qtn", "n"),
+    *("fr", "ic", "ic_qt", "isbt", "ib", "cd", "k"),
+}
+CORRELATIONS = ("su", "ocr", "phi", "dr", "modulus", "vs")
+USED_FIELDS = ("used_depth", "used_ratio", "used_zero")
+NEEDED_DOWNSTREAM = {"qt", "rf", "qt_norm", "qtn", "fr", "ic", "sigma_v", "sigma_eff"}
+# To be read from a layer, if its interpretation is to be checked and remade
+CHECKED_FIELDS = (*sorted(MEASURED_FIELDS | NEEDED_DOWNSTREAM), *USED_FIELDS, "unit_weight")
+
+
+class Result(NamedTuple):
+    """The fields that one tool adds. A layer has it if it has all the `marks`.
+
+    One alone, such as a `cluster` with no `cluster_name`, is the user's own.
+    """
+
+    tool: str
+    marks: tuple[str, ...]
+    others: tuple[str, ...]
+    derived_from: set[str]
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        return (*self.marks, *self.others)
+
+
+# A layer does not say which fields its classes were fitted to, so any of these may be one.
+_FITTED_TO = {*MEASURED_FIELDS, *INTERPRETED_FIELDS, *CORRELATIONS, "z_strat"}
+_PREDICTED = ("predicted", "outside")
+ZONES = Result("Classify by chart", ("sbt", "sbt_name"), ("off_chart",), INTERPRETED_FIELDS)
+RESULTS = (
+    ZONES,
+    Result("Stratigraphic depth", ("z_strat",), (), set()),
+    Result("Cluster", ("cluster", "cluster_name"), ("probability", "uncertainty"), _FITTED_TO),
+    Result("Grade samples", ("grade", "grade_name"), ("cluster",), _FITTED_TO),
+    Result("Apply a model", _PREDICTED, (), _FITTED_TO),
+    Result("Apply a model", (*_PREDICTED, "label", "probability"), ("uncertainty",), _FITTED_TO),
+    Result("Find units", ("unit", "unit_name"), (), {"used_depth", "qt", "rf"}),
+)
 _SPELT_OUT = {name[:10]: name for name in LABELS} | {name: name for name in LABELS}
+
+
+def needed_to_check(field: str) -> set[str]:
+    """The fields that tell whether a derived one is ours and up to date. Others need none."""
+    marks = {mark for result in RESULTS if field in result.fields for mark in result.marks}
+    is_derived = marks or field in INTERPRETED_FIELDS or field in CORRELATIONS
+    return {*marks, *CHECKED_FIELDS, "hole_id", "z_strat"} if is_derived else set()
 
 
 def standard_name(field: str) -> str:
@@ -147,3 +217,14 @@ def standard_name(field: str) -> str:
 
 def label_of(field: str) -> str:
     return LABELS.get(field, field)
+
+
+def quantity_and_unit(field: str) -> tuple[str, str]:
+    """A field's label in its two parts, such as "Sleeve friction fs" and "MPa"."""
+    parts = re.fullmatch(r"(.+) \((.+)\)", label_of(field))
+    return (parts[1], parts[2]) if parts else (label_of(field), "")
+
+
+def in_a_sentence(label: str) -> str:
+    """Without its capital, unless that belongs to a symbol such as Ic or OCR."""
+    return label[0].lower() + label[1:] if re.match(r"[A-Z][a-z]{2}", label) else label

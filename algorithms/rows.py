@@ -7,8 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .derived import with_current_levels, with_result
 from .errors import CptError, some_of
-from .interpretation.interpret import INTERPRETED_FIELDS, interpret
+from .fields import INTERPRETED_FIELDS
+from .interpretation.interpret import interpreted, up_to_date
 from .progress import Progress
 from .soundings import REQUIRED_FIELDS, Soundings, synthetic_to_leave_out
 from .table import Array, Columns, filled
@@ -23,8 +25,9 @@ class Rows:
     @classmethod
     def of(cls, columns: Columns, xy: Array, progress: Progress) -> Rows:
         if not columns.keys() >= set(REQUIRED_FIELDS):
-            return cls(columns, xy)
-        return cls.of_soundings(Soundings.from_readings(columns, xy, progress))
+            return cls(with_current_levels(columns, progress), xy)
+        soundings = Soundings.from_readings(columns, xy, progress)
+        return cls.of_soundings(up_to_date(soundings, progress))
 
     @classmethod
     def of_soundings(cls, soundings: Soundings) -> Rows:
@@ -36,8 +39,11 @@ class Rows:
     def having(self, fields: Collection[str], progress: Progress) -> Rows:
         """With these fields, interpreting raw readings if that supplies them."""
         rows = self
-        if self.soundings and (set(fields) - self.columns.keys()) & INTERPRETED_FIELDS:
-            rows = Rows.of_soundings(interpret(self.soundings, progress=progress.part(0, 0)))
+        if self.soundings:
+            soundings = up_to_date(self.soundings, progress)
+            if wanted := (set(fields) - soundings.columns.keys()) & INTERPRETED_FIELDS:
+                soundings = interpreted(soundings, progress.part(0, 0), wanted)
+            rows = self if soundings is self.soundings else Rows.of_soundings(soundings)
         if missing := [name for name in fields if name not in rows.columns]:
             advice = " 'Stratigraphic depth' (cpt:stratdepth) adds z_strat." * (
                 "z_strat" in missing
@@ -51,6 +57,12 @@ class Rows:
         if self.soundings:
             return Rows.of_soundings(self.soundings.with_columns(columns))
         return Rows({**self.columns, **columns}, self.xy)
+
+    def with_result(self, result: Columns, progress: Progress) -> Rows:
+        """With a tool's fields, and without those that they put out of date."""
+        if self.soundings:
+            return Rows.of_soundings(self.soundings.with_result(result, progress))
+        return Rows(with_result(self.columns, result, progress), self.xy)
 
     @property
     def elevation(self) -> Array:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from .errors import CptError, counted, some_of
+from .fields import LEVEL_FIELDS, SLICE_FIELDS, in_a_sentence, quantity_and_unit
 from .intervals import reading_spans
 from .progress import Progress
 from .soundings import Soundings
-from .table import Array, Columns, distinct_texts
+from .table import Array, Columns, distinct_texts, text_array
 
 _PERCENTILES = {"min": 0.0, "median": 50.0, "max": 100.0}
 
@@ -26,12 +27,39 @@ class Slice:
     unit: int = 0
     least_coverage: float = 0.8
 
+    def quantity_and_unit(self) -> tuple[str, str]:
+        quantity, unit = quantity_and_unit(self.field)
+        if self.statistic in ("share", "thickness"):
+            chosen = f"{in_a_sentence(quantity)} {self.classes[0]}"
+            return f"{self.statistic.capitalize()} of {chosen}", "m" * (self.statistic != "share")
+        words = {"min": "Minimum", "max": "Maximum", "percentile": f"P{self.percentile:g}"}
+        statistic = words.get(self.statistic, self.statistic.capitalize())
+        return f"{statistic} {in_a_sentence(quantity)}", unit
+
+    def limits(self) -> str:
+        """Such as "depth 2 to 8 m"."""
+        top, base = self.depths
+        parts = [
+            _between("depth", 0.0 if top is None and base is not None else top, base),
+            _between("elevation", *self.levels),
+            f"unit {self.unit}" if self.unit else "",
+        ]
+        return ", ".join(filter(None, parts)) or "full depth"
+
+
+def _between(what: str, top: float | None, base: float | None) -> str:
+    if top is None:
+        return "" if base is None else f"above {what} {base:g} m"
+    return f"below {what} {top:g} m" if base is None else f"{what} {top:g} to {base:g} m"
+
 
 def slice_soundings(
     soundings: Soundings, wanted: Slice, progress: Progress
 ) -> tuple[Columns, Array]:
     """Each reading counts by the length that it stands for, so the logging step does not matter."""
     is_known, values = _values(soundings, wanted)
+    if wanted.levels != (None, None) or wanted.field in LEVEL_FIELDS:
+        soundings.datum()
     top, base = _depth_range(soundings, wanted)
     rows = np.flatnonzero(is_known & soundings.in_soil)
     if not len(rows):
@@ -64,10 +92,15 @@ def slice_soundings(
             f"no value: {some_of(soundings.ids[is_short])}."
         )
     columns = {"hole_id": soundings.ids, "ground_level": soundings.ground_level}
+    if "datum" in soundings.columns:
+        columns["datum"] = soundings.columns["datum"][soundings.offsets[:-1]]
+    # As fields, so that a map of the values can say what they are, whatever their file's format
+    described = zip(SLICE_FIELDS, (*wanted.quantity_and_unit(), wanted.limits()), strict=True)
     return columns | {
         "value": np.where(is_short, np.nan, result),
         "measured": measured,
         "coverage": coverage,
+        **{name: text_array([text or None] * len(soundings)) for name, text in described},
     }, soundings.xy
 
 

@@ -8,7 +8,9 @@ from functools import cached_property
 
 import numpy as np
 
+from .derived import with_current_levels, with_result
 from .errors import CptError, counted, some_of
+from .fields import MEASURED_FIELDS
 from .progress import Progress
 from .table import Array, Columns, distinct_texts, filled, run_starts, take, text_array
 
@@ -19,12 +21,16 @@ GAP = 0.5
 
 @dataclass(frozen=True)
 class Soundings:
-    """Readings sorted by sounding and depth: sounding i has rows offsets[i] to offsets[i + 1]."""
+    """Readings sorted by sounding and depth: sounding i has rows offsets[i] to offsets[i + 1].
+
+    `is_current` says that the derived columns are known to follow from the measured ones.
+    """
 
     ids: Array
     xy: Array
     offsets: Array
     columns: Columns
+    is_current: bool = False
 
     @classmethod
     def from_readings(
@@ -60,6 +66,7 @@ class Soundings:
                 progress.check()
                 ordered[name] = column[rows]
         top_xy = np.column_stack([_first_known(axis, offsets) for axis in xy.T])
+        ordered = with_current_levels(ordered, progress)
         return cls(ids[codes[rows[starts]]], top_xy, offsets, ordered)
 
     def __len__(self) -> int:
@@ -95,7 +102,12 @@ class Soundings:
         return slice(self.offsets[hole], self.offsets[hole + 1])
 
     def with_columns(self, columns: Mapping[str, Array]) -> Soundings:
-        return replace(self, columns={**self.columns, **columns})
+        is_current = self.is_current and not MEASURED_FIELDS & columns.keys()
+        return replace(self, columns={**self.columns, **columns}, is_current=is_current)
+
+    def with_result(self, result: Columns, progress: Progress) -> Soundings:
+        """With a tool's fields, and without those that they put out of date."""
+        return replace(self, columns=with_result(self.columns, result, progress))
 
     def with_ground_level(self, levels: Array) -> Soundings:
         """With the given level for each sounding that lacks one."""
@@ -107,15 +119,14 @@ class Soundings:
         if keep.all():
             return self
         offsets = np.append(0, np.cumsum(np.diff(self.offsets)[keep]))
-        return Soundings(
-            self.ids[keep], self.xy[keep], offsets, take(self.columns, keep[self.hole])
-        )
+        columns = take(self.columns, keep[self.hole])
+        return Soundings(self.ids[keep], self.xy[keep], offsets, columns, self.is_current)
 
     def only(self, hole: int) -> Soundings:
         rows = self.rows_of(hole)
         columns = {name: column[rows] for name, column in self.columns.items()}
         offsets = np.array([0, rows.stop - rows.start])
-        return Soundings(self.ids[[hole]], self.xy[[hole]], offsets, columns)
+        return Soundings(self.ids[[hole]], self.xy[[hole]], offsets, columns, self.is_current)
 
     def datum(self) -> str:
         """The one vertical datum of the levels, or "" where none is stated."""

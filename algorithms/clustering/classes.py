@@ -97,8 +97,8 @@ def cluster(rows: Rows, options: ClusterOptions, progress: Progress | None = Non
     if len(counts) > 1 and len(model.names) == options.most:
         progress.warn("That is MAX_CLASSES: the criterion may ask for more.")
     columns = {"cluster": classes, "cluster_name": model.names_of(classes)}
-    labelled = rows.with_columns(
-        columns | {name: found[name] for name in ("probability", "uncertainty")}
+    labelled = rows.with_result(
+        columns | {name: found[name] for name in ("probability", "uncertainty")}, progress
     )
     return Clustering(model, labelled, method, likelihood, summaries, scores, curve)
 

@@ -137,7 +137,7 @@ def grade_samples(rows: Rows, options: GradeOptions, progress: Progress | None =
         np.nan_to_num(columns["grade"]).astype(int)
     ]
     return Grading(
-        rows.with_columns(columns),
+        rows.with_result(columns, progress),
         is_graded,
         fields,
         values[is_graded],

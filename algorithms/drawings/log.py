@@ -15,7 +15,7 @@ from ..intervals import merge_classes, reading_spans
 from ..palette import class_colours, soil_shades
 from ..progress import Progress
 from ..soundings import Soundings
-from ..stratigraphy.picks import ABSENT, FOUND, NOT_REACHED, Picks, unit_name
+from ..stratigraphy.picks import ABSENT, FOUND, NOT_REACHED, Picks, unit_names
 from ..table import Array, as_text
 
 Legend = list[tuple[str, str]]
@@ -71,15 +71,14 @@ def with_soils(soundings: Soundings, progress: Progress) -> Soundings:
     return soundings.with_columns({"sbt": soundings["ic"]})
 
 
-def unit_legend(soundings: Soundings, horizons: Sequence[str], levels: Array) -> Legend:
+def unit_legend(soundings: Soundings, names: Sequence[str], levels: Array) -> Legend:
     """Each unit in the colour of its soil. `levels` are the horizons' (horizon, hole)."""
     level = soundings.ground_level[soundings.hole] - soundings["depth"]
     unit = np.zeros(len(level), dtype=int)
     for number, horizon in enumerate(levels, 1):
         unit[level < horizon[soundings.hole]] = number
     is_known = soundings.in_soil & (np.isfinite(levels).sum(axis=0) > 0)[soundings.hole]
-    summaries = summarise_soils(soundings, np.where(is_known, unit, -1), len(horizons) + 1)
-    names = [*map(unit_name, horizons), f"below {unit_name(horizons[-1])}"]
+    summaries = summarise_soils(soundings, np.where(is_known, unit, -1), len(names))
     return list(zip(names, soil_shades([summary.soil for summary in summaries]), strict=True))
 
 
@@ -87,7 +86,8 @@ def picked_legend(soundings: Soundings, picks: Picks) -> Legend:
     place = {name: i for i, name in enumerate(picks.ids)}
     levels = np.where(picks.status == NOT_REACHED, np.nan, picks.level)
     padded = np.column_stack([levels, np.full(len(levels), np.nan)])
-    return unit_legend(soundings, picks.names, padded[:, [place.get(i, -1) for i in soundings.ids]])
+    names = unit_names(picks.names, picks.deepest_unit)
+    return unit_legend(soundings, names, padded[:, [place.get(i, -1) for i in soundings.ids]])
 
 
 def sounding_log(
@@ -142,14 +142,14 @@ def beds_between(contacts: Array, top: float, bottom: float, legend: Legend) -> 
 def _picked(
     picks: Picks, name: str, top: float, bottom: float, legend: Legend
 ) -> tuple[list[Bed], list[Mark]]:
-    for hole in np.flatnonzero(picks.ids == name):
-        depth, status = picks.ground[hole] - picks.level[:, hole], picks.status[:, hole]
-        is_doubtful = (picks.review[:, hole] != "") & ~picks.is_manual[:, hole]
+    for hole in np.flatnonzero(picks.ids == name).tolist():
+        own = picks.only(hole)
+        contacts, status = own.contact_depths(bottom)[:, 0], own.status[:, 0]
+        is_doubtful = ((own.review != "") & ~own.is_manual)[:, 0]
         marks = [
-            Mark(picks.names[i], float(depth[i]), bool(is_doubtful[i]))
+            Mark(picks.names[i], float(contacts[i]), bool(is_doubtful[i]))
             for i in np.flatnonzero(status == FOUND)
         ]
-        contacts = np.where(status == NOT_REACHED, bottom, depth)
         for i in np.flatnonzero(status == ABSENT):
             contacts[i] = contacts[i - 1] if i else 0.0
         return beds_between(contacts, top, bottom, legend), marks

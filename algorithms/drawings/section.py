@@ -16,6 +16,7 @@ from ..geostatistics.levels import ground_at, krige_ground
 from ..palette import INK
 from ..progress import Progress
 from ..soundings import Soundings
+from ..stratigraphy.picks import unit_names
 from ..table import Array, Sampler, run_starts
 from .log import Legend, Log, sounding_log, unit_legend
 
@@ -53,11 +54,12 @@ class Ground:
     sd: Sequence[Sampler] = ()
     dem: Sampler | None = None
     voxels: Voxels | None = None
+    deepest_unit: str = ""
 
     @cached_property
     def legend(self) -> Legend:
         levels = np.array([sample(self.soundings.xy) for sample in self.levels])
-        return unit_legend(self.soundings, self.horizons, levels)
+        return unit_legend(self.soundings, unit_names(self.horizons, self.deepest_unit), levels)
 
     @cached_property
     def _kriged_ground(self) -> Kriging:

@@ -10,13 +10,15 @@ from ..palette import SOIL_COLOURS
 from ..parallel import blocks, map_jobs
 from ..progress import Progress
 from ..soundings import Soundings
-from ..table import Array, text_array
+from ..table import Array, Columns, text_array
 from .boundaries import ROBERTSON_1986, ROBERTSON_1990
 from .interpret import interpreted
 from .normalise import behaviour_index, dilatancy_index, modified_index
 
 IC_LIMITS = (1.31, 2.05, 2.60, 2.95, 3.60)
 _BLOCK = 65_536
+# Readings enough to tell one chart from another
+_SAMPLE = 20_000
 
 
 @dataclass(frozen=True)
@@ -65,34 +67,52 @@ def classify(soundings: Soundings, chart: Chart, progress: Progress | None = Non
     """Append the zone, its name, and a flag for readings outside the chart's frame."""
     progress = progress or Progress()
     soundings = interpreted(soundings, progress)
-    x, y = soundings[chart.x.field], soundings[chart.y.field]
-
-    def zones_of(rows: slice) -> Array:
-        with np.errstate(invalid="ignore", divide="ignore"):
-            return chart.zone_at(x[rows], y[rows])
-
-    zones = np.concatenate(map_jobs(zones_of, blocks(len(x), _BLOCK), progress.part(1, 1)))
-    known = np.isfinite(zones)
-    if not known.any():
+    zones = _zones(chart, soundings[chart.x.field], soundings[chart.y.field], progress.part(1, 1))
+    if np.isnan(zones["sbt"]).all():
         raise CptError(
             "No reading can be classified: every chart needs sleeve friction (fs) as well as qc. "
             "'Find units' and 'Ground model' work from qc alone."
         )
-    outside = chart.is_outside(x, y) & known
-    if outside.any():
+    if outside := int(np.nansum(zones["off_chart"])):
         progress.note(
-            f"{outside.sum():,} readings lie outside the chart's frame. They take the nearest "
+            f"{outside:,} readings lie outside the chart's frame. They take the nearest "
             "zone, and are flagged in off_chart."
         )
+    return soundings.with_result(zones, progress)
+
+
+def zones_anew(classified: Soundings, derived: Columns, progress: Progress) -> Columns:
+    """The zones of newly derived values, on the chart used before. None, if no chart fits those."""
+    rows = np.flatnonzero(np.isfinite(classified["sbt"]))
+    rows = rows[:: len(rows) // _SAMPLE + 1]
+
+    def agreement(chart: Chart) -> int:
+        x, y = (classified[axis.field][rows] for axis in (chart.x, chart.y))
+        names = _zones(chart, x, y, progress.part(0, 0))["sbt_name"]
+        return int((names == classified.columns["sbt_name"][rows]).sum())
+
+    if not len(rows):
+        return {}
+    chart = max(CHARTS.values(), key=agreement)
+    if agreement(chart) < 0.95 * len(rows):
+        return {}
+    return _zones(chart, derived[chart.x.field], derived[chart.y.field], progress.part(0, 0))
+
+
+def _zones(chart: Chart, x: Array, y: Array, progress: Progress) -> Columns:
+    def zones_of(rows: slice) -> Array:
+        with np.errstate(invalid="ignore", divide="ignore"):
+            return chart.zone_at(x[rows], y[rows])
+
+    zones = np.concatenate(map_jobs(zones_of, blocks(len(x), _BLOCK), progress))
+    known = np.isfinite(zones)
     progress.check()
     names = text_array([chart.names.get(zone) for zone in range(max(chart.zones) + 1)])
-    return soundings.with_columns(
-        {
-            "sbt": zones,
-            "sbt_name": names[np.where(known, zones, 0).astype(int)],
-            "off_chart": np.where(known, outside, np.nan),
-        }
-    )
+    return {
+        "sbt": zones,
+        "sbt_name": names[np.where(known, zones, 0).astype(int)],
+        "off_chart": np.where(known, chart.is_outside(x, y), np.nan),
+    }
 
 
 def _follow(along: Array, curve_along: Array, curve_across: Array) -> Array:

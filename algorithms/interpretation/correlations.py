@@ -4,16 +4,16 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ..fields import CORRELATIONS as CORRELATIONS
 from ..table import Array, Columns
 from .normalise import ATMOSPHERE, positive
 
-CORRELATIONS = ("su", "ocr", "phi", "dr", "modulus", "vs")
 DEFAULT_NKT = 14.0
 # Soil with a higher Ic is taken as undrained and fine-grained.
 FINE_GRAINED = 2.6
 
 
-def correlate(columns: Columns, wanted: tuple[str, ...], nkt: float) -> Columns:
+def correlate(columns: Columns, wanted: tuple[str, ...], nkt: float | Array) -> Columns:
     ic, qtn, qt_norm = columns["ic"], columns["qtn"], columns["qt_norm"]
     qn = positive(columns["qn"])
 

@@ -1,131 +1,110 @@
-"""From measured readings to stresses and everything that follows from them."""
+"""Interpreting soundings, and keeping their interpretation in step with their readings."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 
-from ..errors import counted
-from ..parallel import blocks, map_jobs
+from ..derived import changed_fields, results_in, set_aside, without_stale
+from ..errors import counted, some_of
+from ..fields import CORRELATIONS, INTERPRETED_FIELDS, NEEDED_DOWNSTREAM, USED_FIELDS, ZONES
 from ..progress import Progress
 from ..soundings import Soundings
-from ..table import Array, Columns, filled
-from .correlations import DEFAULT_NKT, correlate
-from .normalise import estimated_unit_weight, normalise, positive
-from .water import WATER_WEIGHT, water_depths, zeroed_above_water
-
-DEFAULT_AREA_RATIO = 0.8
-# For ground that the cone did not measure: pre-drilled, skipped, or without sleeve friction.
-DEFAULT_UNIT_WEIGHT = 18.0
-_LONGEST_STEP = 1.0
-_BLOCK = 16_384
-INTERPRETED_FIELDS = {
-    *("qt", "rf", "unit_weight", "sigma_v", "u0", "sigma_eff", "qn", "bq", "qt_norm", "qtn", "n"),
-    *("fr", "ic", "ic_qt", "isbt", "ib", "cd", "k"),
-}
-_NEEDED_DOWNSTREAM = {"qt", "rf", "qt_norm", "qtn", "fr", "ic", "sigma_v", "sigma_eff"}
-
-
-@dataclass(frozen=True)
-class Assumptions:
-    """`water_depth` has a value per sounding, and overrides the readings' own unless NaN."""
-
-    water_depth: Array | None = None
-    zero_reference: str = "auto"
-    area_ratio: float = DEFAULT_AREA_RATIO
-    unit_weight: float | None = None
-    correlations: tuple[str, ...] = ()
-    nkt: float = DEFAULT_NKT
+from ..table import Columns
+from .earlier import (
+    earlier_assumptions,
+    earlier_correlations,
+    stale_soundings,
+    was_interpreted,
+)
+from .stresses import Assumptions as Assumptions
+from .stresses import derive_fields
 
 
 def interpret(
     soundings: Soundings, assumed: Assumptions | None = None, progress: Progress | None = None
 ) -> Soundings:
+    """Whatever an earlier interpretation led to is remade, or else dropped."""
     assumed, progress = assumed or Assumptions(), progress or Progress()
-    water = water_depths(soundings, assumed.water_depth, progress)
-    loaded = zeroed_above_water(soundings, water, assumed.zero_reference, progress)
-    water_load = np.where(loaded, -water * WATER_WEIGHT, 0.0)[soundings.hole]
-    qt = 1000 * _corrected_resistance(soundings, assumed.area_ratio, progress)
-    progress.check()
-    fs, u2 = 1000 * soundings["fs"], 1000 * soundings["u2"]
-    weight = _unit_weights(soundings, qt, 100 * fs / qt, assumed.unit_weight, progress)
-    progress.check()
-    total = _overburden(soundings, weight, assumed.unit_weight or DEFAULT_UNIT_WEIGHT) + water_load
-    head = np.maximum(soundings["depth"] - np.maximum(water, 0)[soundings.hole], 0)
-    u0 = WATER_WEIGHT * head + water_load
-
-    def derive(rows: slice) -> Columns:
-        qn = qt[rows] - total[rows]
-        columns = {
-            "qt": qt[rows] / 1000,
-            "rf": 100 * positive(fs[rows]) / qt[rows],
-            "unit_weight": np.where(np.isnan(qn), np.nan, weight[rows]),
-            "sigma_v": total[rows],
-            "u0": u0[rows],
-            "sigma_eff": total[rows] - u0[rows],
-            "qn": qn / 1000,
-            "bq": (u2[rows] - u0[rows]) / positive(qn),
-        }
-        columns |= normalise(qt[rows], fs[rows], total[rows], columns["sigma_eff"])
-        return columns | correlate(columns, assumed.correlations, assumed.nkt)
-
-    derived = {name: np.empty(len(qt)) for name in derive(slice(0))}
-
-    def fill(rows: slice) -> None:
-        for name, values in derive(rows).items():
-            derived[name][rows] = values
-
-    map_jobs(fill, blocks(len(qt), _BLOCK), progress)
-    if unread := int(np.isnan(derived["ic"]).sum()):
-        progress.note(
-            f"{unread:,} of {counted(len(qt), 'reading')} have no Ic: they are pre-drilled, or "
-            "lack a positive fs, net resistance or effective stress."
-        )
-    return soundings.with_columns({"water_depth": water[soundings.hole]} | derived)
+    ours: set[str] = set()
+    typed: Columns = {}
+    if was_interpreted(soundings.columns):
+        correlations, typed = earlier_correlations(soundings)
+        ours = {*INTERPRETED_FIELDS, *USED_FIELDS, *correlations}
+        assumed = replace(assumed, correlations=(*assumed.correlations, *correlations))
+    derived = derive_fields(soundings, assumed, progress)
+    own = {
+        name: soundings.columns[name]
+        for name in derived
+        if name in soundings.columns and name not in ours and name != "water_depth"
+    }
+    columns = set_aside(soundings.columns, own | typed, progress)
+    # These record assumptions that no longer hold.
+    columns = {n: c for n, c in columns.items() if n in derived or n not in USED_FIELDS}
+    return _with_derived(replace(soundings, columns=columns), derived, progress)
 
 
-def interpreted(soundings: Soundings, progress: Progress) -> Soundings:
+def interpreted(
+    soundings: Soundings, progress: Progress, needed: Collection[str] = NEEDED_DOWNSTREAM
+) -> Soundings:
     """The soundings as the user interpreted them, or else with the default assumptions."""
-    if soundings.columns.keys() >= _NEEDED_DOWNSTREAM:
+    if not was_interpreted(soundings.columns):
+        return interpret(soundings, progress=progress)
+    return up_to_date(soundings, progress, needed)
+
+
+def up_to_date(soundings: Soundings, progress: Progress, needed: Collection[str] = ()) -> Soundings:
+    """With those interpreted again that were corrected since, on the assumptions made then.
+
+    So are all of them, if a `needed` field has been deleted.
+    """
+    if not was_interpreted(soundings.columns):
         return soundings
-    return interpret(soundings, progress=progress)
-
-
-def _corrected_resistance(soundings: Soundings, default_ratio: float, progress: Progress) -> Array:
-    u2, ratio = soundings["u2"], soundings["area_ratio"]
-    unstated = ~((ratio > 0) & (ratio <= 1))
-    if count := np.count_nonzero(np.bincount(soundings.hole[unstated & np.isfinite(u2)])):
-        progress.note(
-            f"A net area ratio of {default_ratio:g} is assumed for "
-            f"{counted(int(count), 'sounding')} with u2 but no ratio."
+    if {*NEEDED_DOWNSTREAM, *needed} - soundings.columns.keys():
+        is_stale = np.ones(len(soundings), dtype=bool)
+    elif soundings.is_current:
+        return soundings
+    else:
+        is_stale = stale_soundings(soundings, progress.part(0, 0))
+        if not is_stale.any():
+            return replace(soundings, is_current=True)
+        progress.warn(
+            f"The readings of {counted(int(is_stale.sum()), 'sounding')} have changed since they "
+            f"were interpreted ({some_of(soundings.ids[is_stale])}). They are interpreted again, "
+            "with the same assumptions."
         )
-    qt = soundings["qc"] + filled(u2, 0.0) * (1 - np.where(unstated, default_ratio, ratio))
-    return np.where(soundings.in_soil & (qt > 0), qt, np.nan)
+    correlations, typed = earlier_correlations(soundings)
+    wanted = {*soundings.columns, *NEEDED_DOWNSTREAM, *needed}
+    derived: Columns = {}
+    for group, assumed in earlier_assumptions(soundings, is_stale):
+        assumed = replace(assumed, correlations=correlations)
+        remade = derive_fields(soundings.select(group), assumed, progress.part(0, 0))
+        rows = group[soundings.hole]
+        for name in [name for name in remade if name in wanted]:
+            if name not in derived:
+                is_text = remade[name].dtype == object
+                derived[name] = (
+                    soundings.columns[name].astype(object) if is_text else soundings[name].copy()
+                )
+            derived[name][rows] = remade[name]
+    columns = set_aside(soundings.columns, typed, progress)
+    return _with_derived(replace(soundings, columns=columns), derived, progress)
 
 
-def _unit_weights(
-    soundings: Soundings, qt: Array, rf: Array, given: float | None, progress: Progress
-) -> Array:
-    if given:
-        return np.full(len(qt), given)
-    progress.note(
-        "Unit weights are estimated from qt and Rf (Robertson and Cabal 2010), and taken as "
-        f"{DEFAULT_UNIT_WEIGHT:g} kN/m³ where there are no such readings."
-    )
-    weight = estimated_unit_weight(qt, rf)
-    # A reading with no estimate takes the one just above it.
-    last = np.maximum.accumulate(np.where(np.isnan(weight), 0, np.arange(len(weight))))
-    depth = soundings["depth"]
-    near = (soundings.hole[last] == soundings.hole) & (depth - depth[last] <= _LONGEST_STEP)
-    return filled(np.where(near, weight[last], np.nan), DEFAULT_UNIT_WEIGHT)
+def _with_derived(soundings: Soundings, derived: Columns, progress: Progress) -> Soundings:
+    # The charts' own module builds on this one.
+    from .charts import zones_anew
 
-
-def _overburden(soundings: Soundings, weight: Array, unmeasured_weight: float) -> Array:
-    depth, starts = np.maximum(soundings["depth"], 0), soundings.offsets[:-1]
-    step = np.diff(depth, prepend=0.0)
-    step[starts] = depth[starts]
-    load = step * np.where(step > _LONGEST_STEP, unmeasured_weight, weight)
-    # Summed hole by hole, so that a sounding's stresses do not depend on the others.
-    for hole in range(len(soundings)):
-        rows = soundings.rows_of(hole)
-        np.cumsum(load[rows], out=load[rows])
-    return np.asarray(load)
+    changed = changed_fields(soundings.columns, derived)
+    if ZONES in results_in(soundings.columns) and ZONES.derived_from & changed:
+        derived = derived | zones_anew(soundings, derived, progress)
+    if remade := [name for name in derived if name in changed or name in ZONES.fields]:
+        progress.note(f"Remade {', '.join(remade)}.")
+    untouched = [n for n in CORRELATIONS if n in soundings.columns and n not in derived]
+    if changed and untouched:
+        progress.warn(
+            f"Left {', '.join(untouched)} unchanged, as your own: the values are not those of our "
+            "correlation. To have ours, choose it in 'Interpret'."
+        )
+    columns = without_stale(soundings.columns, changed, progress, derived) | derived
+    return replace(soundings, columns=columns, is_current=True)

@@ -55,10 +55,9 @@ def zeroed_above_water(
     if not submerged.any():
         return submerged
     if reference == "auto":
-        stated = soundings.columns.get("zero_reference", np.full(len(soundings.hole), None))
-        words = np.array([as_text(word).lower() for word in stated[soundings.offsets[:-1]]])
+        stated = stated_references(soundings)
         from_pressure = _feels_water_column(soundings, water_depth)
-        above = np.where(np.isin(words, ZERO_REFERENCES[1:]), words == "surface", from_pressure)
+        above = np.where(stated == "auto", from_pressure, stated == "surface")
         basis = "by its file, else its first pore pressures, else by assumption"
     else:
         above, basis = np.full(len(soundings), reference == "surface"), "as chosen"
@@ -68,6 +67,14 @@ def zeroed_above_water(
         f"seabed and {int(above.sum())} above the water, each {basis}."
     )
     return above
+
+
+def stated_references(soundings: Soundings, field: str = "zero_reference") -> Array:
+    """Where a field says that each sounding's cone was zeroed, or "auto"."""
+    if field not in soundings.columns:
+        return np.full(len(soundings), "auto")
+    words = np.array([as_text(w).lower() for w in soundings.columns[field][soundings.offsets[:-1]]])
+    return np.where(np.isin(words, ZERO_REFERENCES), words, "auto")
 
 
 def _feels_water_column(soundings: Soundings, water_depth: Array) -> Array:

@@ -43,10 +43,14 @@ def _contacts(columns: Mapping[str, Array], xy: Array, field: str) -> tuple[Colu
     if not contacts:
         raise CptError(f"No borehole passes from one value of {field} into another.")
     rows = np.array(list(contacts.values()))
+    # A formation that no borehole passes through is the deepest unit.
+    passed = {formation for _, formation in contacts}
+    ends = {hole: as_text(columns[field][row]) for hole, row in bottom.items()}
     return {
         "hole_id": text_array([hole for hole, _ in contacts]),
         "name": text_array([horizon_name(formation) for _, formation in contacts]),
         "elevation": columns["base_elevation"][rows],
         "depth": columns["base_depth"][rows],
         "source": text_array([BOREHOLE] * len(rows)),
+        "unit_below": text_array([None if ends[h] in passed else ends[h] for h, _ in contacts]),
     }, xy[rows]

@@ -8,6 +8,7 @@ from scipy.spatial import cKDTree
 
 from ..errors import CptError, some_of
 from ..table import Array, filled
+from .edits import NO_BOUND
 from .picks import ABSENT, AUTO, FOUND, NOT_REACHED, PREDRILLED, Picks, require_order
 from .profiles import BIN, Profiles
 from .segmentation import Guidance
@@ -99,12 +100,36 @@ def guidance_from(profiles: Profiles, ids: Array, matched: Matched, earlier: Pic
         picked = np.clip(
             np.round(filled(profiles.ground[hole] - earlier.level[row], 0.0) / BIN), first, end
         )
+        # A bound only pushes the contact. Without one, it lies past that end of the readings.
+        has_bound, edge = _has_bound(earlier)[row], matched.edges[horizon, hole]
+        above = np.where(has_bound, np.minimum(edge, picked), first)
+        below = np.where(has_bound, np.maximum(edge, picked), end)
         edge = np.select(
-            [found, status == PREDRILLED, status == NOT_REACHED], [picked, first, end], -1
+            [found, status == PREDRILLED, status == NOT_REACHED], [picked, above, below], -1
         )
         guidance.edges[horizon, hole[hole >= 0]] = edge[hole >= 0]
         guidance.absent[horizon, hole[(hole >= 0) & (status == ABSENT)]] = True
+    _fit_bounds_between_contacts(guidance.edges, hole, matched, earlier)
     return guidance
+
+
+def _has_bound(picks: Picks) -> Array:
+    is_given = np.isfinite(picks.level) & (picks.review != NO_BOUND)
+    return np.asarray(np.isin(picks.status, [NOT_REACHED, PREDRILLED]) & is_given)
+
+
+def _fit_bounds_between_contacts(
+    edges: Array, hole: Array, matched: Matched, earlier: Picks
+) -> None:
+    """The edge of a bounded horizon gives way to the user's exact ones in the same hole."""
+    is_exact = np.zeros(edges.shape, dtype=bool)
+    for horizon, row in enumerate(matched.rows):
+        if row >= 0:
+            is_exact[horizon, hole[(hole >= 0) & (earlier.status[row] == FOUND)]] = True
+    exact = np.where(is_exact & (edges >= 0), edges, np.nan)
+    top, base = np.fmax.accumulate(exact, axis=0), np.fmin.accumulate(exact[::-1], axis=0)[::-1]
+    is_bounded = ~is_exact & (edges >= 0)
+    edges[is_bounded] = np.fmin(np.fmax(edges, top), base)[is_bounded]
 
 
 def honour(automatic: Picks, matched: Matched, earlier: Picks) -> Picks:
@@ -125,23 +150,22 @@ def honour(automatic: Picks, matched: Matched, earlier: Picks) -> Picks:
             own = earlier.is_manual[row]
             at = horizon, hole[own]
             is_found = earlier.status[row, own] == FOUND
-            given = earlier.level[row, own]
-            picks.level[at] = np.where(is_found, given, filled(picks.level[at], given))
+            given, is_bound = earlier.level[row, own], _has_bound(earlier)[row, own]
+            picks.level[at] = np.where(is_found | is_bound, given, filled(picks.level[at], given))
             picks.status[at], picks.source[at] = earlier.status[row, own], earlier.source[row, own]
-            picks.sd[at], picks.review[at] = np.where(is_found, 0.0, np.nan), ""
+            picks.sd[at] = np.where(is_found, filled(earlier.sd[row, own], 0.0), np.nan)
+            picks.review[at] = ""
     require_order(picks, picks.is_manual)
 
-    # Automatic picks give way where refining took them past an exact one.
-    exact = np.where(picks.is_manual & (picks.status == FOUND), picks.level, np.nan)
-    floor = np.fmax.accumulate(exact[::-1], axis=0)[::-1]
+    # Automatic picks give way where refining took them past an exact one, or a user's bound.
+    def manual(*statuses: str) -> Array:
+        return np.where(picks.is_manual & np.isin(picks.status, statuses), picks.level, np.nan)
+
+    ceiling = np.fmin.accumulate(manual(FOUND, NOT_REACHED), axis=0)
+    floor = np.fmax.accumulate(manual(FOUND, PREDRILLED)[::-1], axis=0)[::-1]
     movable = ~picks.is_manual & (picks.status != "")
-    picks.level[movable] = np.fmax(np.fmin(picks.level, np.fmin.accumulate(exact, axis=0)), floor)[
-        movable
-    ]
-    for horizon in range(len(picks.names)):
-        above = picks.elevation[horizon - 1] if horizon else picks.ground
-        absent = (picks.status[horizon] == ABSENT) & np.isfinite(above)
-        picks.level[horizon, absent] = above[absent]
+    picks.level[movable] = np.fmax(np.fmin(picks.level, ceiling), floor)[movable]
+    picks.close_absent_units(picks.status == ABSENT)
     return picks
 
 

@@ -18,15 +18,27 @@ def name_units(summaries: list[SoilSummary], given: Sequence[str] = ()) -> list[
 
 
 def lasting_names(
-    summaries: list[SoilSummary], earlier: list[str], chosen: Sequence[str], progress: Progress
+    summaries: list[SoilSummary],
+    earlier: list[str],
+    deepest: str,
+    chosen: Sequence[str],
+    progress: Progress,
 ) -> tuple[list[str], list[str]]:
-    """The units' and horizons' names: as chosen now, else as in the earlier picks, else our own."""
+    """The units' and horizons' names: as chosen now, else as in the earlier picks, else our own.
+
+    `earlier` has each horizon's earlier name or "", and `deepest` that of the deepest unit.
+    """
     if len(chosen) > len(summaries):
         progress.warn(
             f"There are {len(chosen)} names in UNIT_NAMES, but only {len(summaries)} units."
         )
     chosen = [*chosen, *[""] * len(summaries)][: len(summaries)]
     kept = [unit_name(name) if name else "" for name in [*earlier, ""]]
+    if deepest and deepest not in (*kept, *chosen):
+        # Where that unit has since been divided, a name that describes a soil stays with it.
+        parts = range(max((i + 1 for i, name in enumerate(earlier) if name), default=0), len(kept))
+        described = [i for i in parts if summaries[i].description == deepest.rstrip(" 0123456789")]
+        kept[max(described, default=-1)] = deepest
     units = name_units(summaries, [new or old for new, old in zip(chosen, kept, strict=True)])
     if len(set(units)) < len(units):
         raise CptError("Two units have the same name. Give each its own in UNIT_NAMES.")

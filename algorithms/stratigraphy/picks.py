@@ -2,20 +2,30 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..errors import CptError, some_of
-from ..table import Array, Columns, as_text, factorise, filled, group_means, text_array
+from ..soundings import one_datum
+from ..table import Array, Columns, distinct_texts, factorise, filled, group_means, text_array
+from .edits import ABSENT as ABSENT
+from .edits import AUTO as AUTO
+from .edits import BOREHOLE as BOREHOLE
+from .edits import FOUND as FOUND
+from .edits import MANUAL as MANUAL
+from .edits import NOT_REACHED as NOT_REACHED
+from .edits import PREDRILLED as PREDRILLED
+from .edits import STATUSES as STATUSES
+from .edits import current_picks, record_originals
 
-FOUND, ABSENT, NOT_REACHED, PREDRILLED = STATUSES = ("found", "absent", "not_reached", "predrilled")
-AUTO, MANUAL, BOREHOLE = "auto", "manual", "borehole"
 MOST_HORIZONS = 50
-# Elevation and depth are stored to a millimetre. If they differ by more, one was edited.
-_EDITED = 0.01
+# Two horizons that meet may cross by this much, through rounding.
+_OVERLAP = 0.01
 _BASE_OF = "Base of "
+_OF_A_PICK = ("level", "sd", "status", "source", "review")
 
 
 def horizon_name(unit_name: str) -> str:
@@ -24,6 +34,11 @@ def horizon_name(unit_name: str) -> str:
 
 def unit_name(horizon: str) -> str:
     return horizon.removeprefix(_BASE_OF) if horizon.startswith(_BASE_OF) else f"above {horizon}"
+
+
+def unit_names(horizons: Sequence[str], deepest: str = "") -> list[str]:
+    """Every unit's name, from the top. The deepest has no base to be named by."""
+    return [*map(unit_name, horizons), deepest or f"below {unit_name(horizons[-1])}"]
 
 
 def find_named(names: Sequence[str], wanted: str, what: str) -> int:
@@ -42,7 +57,8 @@ def find_named(names: Sequence[str], wanted: str, what: str) -> int:
 class Picks:
     """`level` is the elevation, or the bound of a pick that is not reached or pre-drilled.
 
-    `status` is "" where a hole says nothing of a horizon.
+    `status` is "" where a hole says nothing of a horizon. `datum` and `deepest_unit`, the name of
+    the unit under the last horizon, are "" where they are not stated.
     """
 
     names: list[str]
@@ -54,6 +70,8 @@ class Picks:
     status: Array
     source: Array
     review: Array
+    datum: str = ""
+    deepest_unit: str = ""
 
     @classmethod
     def blank(cls, names: list[str], ids: Array, xy: Array, ground: Array) -> Picks:
@@ -71,6 +89,10 @@ class Picks:
     @property
     def is_manual(self) -> Array:
         return np.asarray((self.status != "") & (self.source != AUTO))
+
+    def only(self, hole: int) -> Picks:
+        own = {name: getattr(self, name)[[hole]] for name in ("ids", "xy", "ground")}
+        return replace(self, **own, **{name: getattr(self, name)[:, [hole]] for name in _OF_A_PICK})
 
     def overridden_by(self, other: Picks) -> Picks:
         """These picks and another set together. The other's manual picks win."""
@@ -97,11 +119,29 @@ class Picks:
         ):
             horizon, own = np.nonzero(chosen)
             rows = np.array([merged.names.index(name) for name in picks.names])
-            for name in ("level", "sd", "status", "source", "review"):
+            for name in _OF_A_PICK:
                 getattr(merged, name)[rows[horizon], holes[id(picks)][own]] = getattr(picks, name)[
                     chosen
                 ]
-        return merged
+        return replace(
+            merged,
+            datum=one_datum(text_array([self.datum, other.datum])),
+            deepest_unit=other.deepest_unit or self.deepest_unit,
+        )
+
+    def close_absent_units(self, among: Array) -> None:
+        """Put the base of each of those absent units at its top, where that is known."""
+        for horizon in range(len(self.names)):
+            above = self.elevation[horizon - 1] if horizon else self.ground
+            absent = among[horizon] & (self.status[horizon] == ABSENT) & np.isfinite(above)
+            self.level[horizon, absent] = above[absent]
+
+    def contact_depths(self, bottom: Array | float) -> Array:
+        """A unit whose base was not reached runs on to the next contact found, or the `bottom`."""
+        depth = self.ground - self.level
+        found = np.where(self.status == FOUND, depth, np.nan)
+        deeper = np.fmin.accumulate(found[::-1], axis=0)[::-1]
+        return np.where(self.status == NOT_REACHED, np.fmin(deeper, bottom), depth)
 
     def table(self) -> tuple[Columns, Array]:
         hole, horizon = np.nonzero(self.status.T != "")
@@ -119,53 +159,45 @@ class Picks:
             "status": self.status[at],
             "source": self.source[at],
             "review": text_array([reason or None for reason in self.review[at]]),
+            "datum": np.full(len(hole), self.datum or None, object),
+            "unit_below": text_array([None, self.deepest_unit or None])[
+                (horizon == len(self.names) - 1).astype(int)
+            ],
         }
-        return columns, self.xy[hole]
+        return columns | {"original": record_originals(columns)}, self.xy[hole]
 
     @classmethod
     def from_table(cls, columns: Mapping[str, Array], xy: Array, z: Array | None = None) -> Picks:
-        """The points' height `z` tells whether the depth or the elevation was edited."""
-
-        def numbers(name: str) -> Array:
-            return np.asarray(columns.get(name, np.full(len(xy), np.nan)), dtype=float)
-
-        def texts(name: str) -> Array:
-            return text_array([as_text(v) for v in columns.get(name, np.full(len(xy), None))])
-
+        """With whatever a user has edited, be it a field or the points' height `z`."""
         if not len(xy):
             raise CptError("The picks layer has no features.")
         if not columns.keys() & {"horizon", "name"} or not columns.keys() & {"elevation", "depth"}:
             raise CptError("Picks need an elevation field, and a horizon or a name field.")
-        elevation, ground = numbers("elevation"), numbers("ground_level")
-        by_depth = ground - numbers("depth")
-        is_edited = np.abs(by_depth - elevation) > _EDITED
-        if z is not None:
-            elevation = np.where(is_edited & (np.abs(z - elevation) < _EDITED), by_depth, elevation)
-        elevation = filled(elevation, by_depth)
-        status = text_array([text.lower().replace(" ", "_") for text in texts("status")])
-        if unknown := set(status) - {"", *STATUSES}:
-            raise CptError(
-                f"The picks' status must be one of {some_of(STATUSES)}, not {some_of(unknown)}."
-            )
-        # Typing an elevation for a pick that had none is an edit too.
-        is_edited |= np.isin(status, [NOT_REACHED, PREDRILLED]) & np.isfinite(elevation)
-        status[is_edited | (status == "")] = FOUND
-        source = text_array([text.lower() or MANUAL for text in texts("source")])
-        source[is_edited & (source == AUTO)] = MANUAL
-
-        ids, hole = _holes(texts("hole_id"), xy)
-        names, horizon = _horizons(texts("name"), numbers("horizon"), elevation)
+        rows = current_picks(columns, z)
+        ids, hole = _holes(rows["hole_id"], xy)
+        names, horizon = _horizons(rows["name"], rows["horizon"], rows["elevation"])
         _refuse_repeats(ids, hole, names, horizon)
         positions = np.column_stack([group_means(hole, axis, len(ids)) for axis in xy.T])
-        ground = group_means(hole, filled(ground, elevation + numbers("depth")), len(ids))
-        picks = cls.blank(names, ids, positions, ground)
-        at = horizon, hole
-        picks.level[at] = filled(
-            filled(elevation, numbers("bound")), ground[hole] - numbers("depth")
+        ground = filled(rows["ground_level"], rows["elevation"] + rows["depth"])
+        picks = cls.blank(names, ids, positions, group_means(hole, ground, len(ids)))
+        rows["level"] = filled(rows["level"], picks.ground[hole] - rows["depth"])
+        for name in _OF_A_PICK:
+            getattr(picks, name)[horizon, hole] = rows[name]
+        picks.close_absent_units(np.logical_or.accumulate(picks.is_manual, axis=0))
+        return replace(
+            picks,
+            datum=one_datum(columns.get("datum", np.empty(0))),
+            deepest_unit=_deepest_unit(columns.get("unit_below", np.empty(0)), names),
         )
-        picks.sd[at] = np.where((source == AUTO) | ("source" not in columns), numbers("sd"), 0.0)
-        picks.status[at], picks.source[at], picks.review[at] = status, source, texts("review")
-        return picks
+
+
+def _deepest_unit(stated: Array, horizons: list[str]) -> str:
+    """The name that most rows give, unless a user has since added a base to that unit."""
+    texts, codes = distinct_texts(stated)
+    counts = Counter(texts[code] for code in codes.tolist() if texts[code])
+    return next(
+        (name for name, _ in counts.most_common(1) if horizon_name(name) not in horizons), ""
+    )
 
 
 def _mean_level(levels: Array) -> float:
@@ -211,7 +243,7 @@ def out_of_order(picks: Picks, among: Array) -> Array:
     """Which of those picks put a horizon above the ground, or above the one before it."""
     level = np.where(among & (picks.status == FOUND), picks.level, np.nan)
     ceiling = np.fmin.accumulate(np.vstack([picks.ground + 0.05, level]), axis=0)[:-1]
-    return np.asarray(level > ceiling + _EDITED)
+    return np.asarray(level > ceiling + _OVERLAP)
 
 
 def require_order(picks: Picks, among: Array) -> None:

@@ -10,16 +10,16 @@ import numpy as np
 from ..errors import CptError, counted, some_of
 from ..formats.units import DEEPEST
 from ..interpretation.description import SoilSummary, summarise_soils
-from ..interpretation.interpret import interpreted
+from ..interpretation.interpret import interpreted, up_to_date
 from ..intervals import interval_table
 from ..palette import soil_shades
 from ..parallel import single_threaded_blas
 from ..progress import Progress
-from ..soundings import Soundings, synthetic_to_leave_out
+from ..soundings import Soundings, one_datum, synthetic_to_leave_out
 from ..table import Array, Columns, filled, text_array
 from .manual import guidance_from, honour, index_among, match_horizons, with_levels
 from .naming import lasting_names, name_units
-from .picks import NOT_REACHED, PREDRILLED, Picks, horizon_name
+from .picks import PREDRILLED, Picks, horizon_name
 from .profiles import BIN, Profiles
 from .refinement import make_picks, soil_range
 from .search import MOST_UNITS, search_sample, search_units
@@ -51,9 +51,8 @@ class Units:
         """The top of every unit and the base of the last, within each sounding's readings."""
         count = len(self.soundings)
         top, bottom = soil_range(self.soundings)
-        status = self.picks.status[:, :count]
-        depth = self.picks.ground[:count] - self.picks.level[:, :count]
-        depth = np.select([status == PREDRILLED, status == NOT_REACHED], [top, bottom], depth)
+        depth = self.picks.contact_depths(np.inf)[:, :count]
+        depth = np.where(self.picks.status[:, :count] == PREDRILLED, top, depth)
         return np.maximum.accumulate(
             np.vstack([top, np.clip(filled(depth, 0), top, bottom), bottom]), axis=0
         )
@@ -89,6 +88,7 @@ def find_units(
     if unit_count == 1 or not 0 <= unit_count <= MOST_UNITS:
         raise CptError(f"UNIT_COUNT must be 0 (automatic), or from 2 to {MOST_UNITS}.")
     soundings = usable_soundings(soundings, progress)
+    datum = one_datum(text_array([soundings.datum(), earlier.datum if earlier else ""]))
     deepest = float(soil_range(soundings)[1].max())
     if len(soundings) * deepest > MOST_METRES:
         raise CptError(
@@ -124,18 +124,20 @@ def find_units(
 
     progress.update(0.95)
     summaries = summarise_soils(soundings, _reading_units(soundings, edges), len(edges) + 1)
-    names, horizons = lasting_names(summaries, lasting, unit_names, progress)
+    deepest_unit = earlier.deepest_unit if earlier else ""
+    names, horizons = lasting_names(summaries, lasting, deepest_unit, unit_names, progress)
     picks = replace(picks, names=horizons)
     if earlier:
         picks = honour(picks, matched, earlier)
         progress.note(f"Honoured {counted(int(picks.is_manual.sum()), 'manual or borehole pick')}.")
     progress.note(f"Found {len(names)} units, from the top: {', '.join(names)}.")
     progress.update(1.0)
-    return Units(soundings, picks, names, summaries)
+    return Units(soundings, replace(picks, datum=datum, deepest_unit=names[-1]), names, summaries)
 
 
 def usable_soundings(soundings: Soundings, progress: Progress) -> Soundings:
     """Those with a position, a ground level and readings in soil, all on one datum."""
+    soundings = up_to_date(soundings, progress)
     if not np.isfinite(soundings.ground_level).any():
         progress.warn(
             "No sounding has a ground level, so the ground is taken as level, at 0 m. Elevations "

@@ -14,6 +14,7 @@ from ...algorithms.table import Sampler
 from ..frame import Frame
 from ..storage.input_layers import InputLayer
 from ..storage.raster_reader import band_names, raster_sampler
+from .raster_facts import facts_of, is_of_same_run
 
 _LEVEL_NAME = re.compile(r"(-?[\d.]+) to (-?[\d.]+) m")
 
@@ -24,12 +25,26 @@ def reference_text(crs: Any, datum: str) -> str:
 
 
 def has_same_bands(layer: InputLayer, surfaces: InputLayer) -> bool:
-    return band_names(layer) == band_names(surfaces)
+    """The same horizons, and of the same run."""
+    return band_names(layer) == band_names(surfaces) and is_of_same_run(layer, surfaces)
 
 
 def require_same_bands(layer: InputLayer, surfaces: InputLayer) -> None:
-    if not has_same_bands(layer, surfaces):
+    if band_names(layer) != band_names(surfaces):
         raise CptError(f"'{layer.name}' has other horizons than '{surfaces.name}'. Use one run's.")
+    require_same_run(layer, surfaces)
+
+
+def require_same_run(layer: InputLayer, surfaces: InputLayer) -> None:
+    if not is_of_same_run(layer, surfaces):
+        raise CptError(f"'{layer.name}' is from another run than '{surfaces.name}'. Use one run's.")
+
+
+def band_samplers(
+    layer: InputLayer, frame: Frame, progress: Progress, is_nearest: bool = False
+) -> list[Sampler]:
+    bands = range(1, layer.raster.bandCount() + 1)
+    return [raster_sampler(layer, frame, progress, band, is_nearest) for band in bands]
 
 
 def ground_of(
@@ -38,10 +53,7 @@ def ground_of(
     """`rasters` has SURFACES, and may have SD, DEM and VOXELS."""
 
     def samplers(name: str, is_nearest: bool = False) -> list[Sampler]:
-        count = rasters[name].raster.bandCount() if name in rasters else 0
-        return [
-            raster_sampler(rasters[name], frame, progress, i + 1, is_nearest) for i in range(count)
-        ]
+        return band_samplers(rasters[name], frame, progress, is_nearest) if name in rasters else []
 
     if "SD" in rasters:
         require_same_bands(rasters["SD"], rasters["SURFACES"])
@@ -55,6 +67,7 @@ def ground_of(
         samplers("SD"),
         next(iter(samplers("DEM")), None),
         voxels,
+        facts_of(rasters["SURFACES"]).deepest_unit,
     )
 
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from ...algorithms.errors import CptError
+from ...algorithms.fields import CHECKED_FIELDS
 from ..parameters import TABLE, Parameters
 
 if TYPE_CHECKING:
@@ -16,11 +18,7 @@ if TYPE_CHECKING:
     from ..job import Job, Readings
     from ..storage.layer_reader import PointTable
 
-UNIT_FIELDS = (
-    *("hole_id", "depth", "elevation", "ground_level", "datum", "predrill_depth", "synthetic"),
-    *("qc", "fs", "u2", "area_ratio", "water_depth", "zero_reference"),
-    *("qt", "rf", "qt_norm", "qtn", "fr", "ic", "sigma_v", "sigma_eff"),
-)
+UNIT_FIELDS = ("hole_id", "elevation", "ground_level", "datum", "synthetic", *CHECKED_FIELDS)
 _CHANCES = ("PRESENCE", "THICKER", "ABOVE")
 
 
@@ -37,7 +35,7 @@ def declare_units(add: Parameters) -> None:
     add.layer(
         "MANUAL_PICKS",
         "Manual picks",
-        "An earlier run's picks, edited, or your own. Those that you edited, or whose source is "
+        "An earlier run's picks, edited, or your own. Those that you changed, or whose source is "
         "not 'auto', are honoured exactly. The others only pass on their horizon's name.",
         optional=True,
     )
@@ -136,8 +134,10 @@ def run_units(
 def run_surfaces(job: Job, picks: Picks, frame: Frame, progress: Progress) -> ModelResults:
     import numpy as np
 
+    from ...algorithms.drawings import map_facts
     from ...algorithms.reports.ground_model import ModelResults
     from ...algorithms.stratigraphy.maps import Questions, map_surfaces, require_mappable
+    from ...algorithms.stratigraphy.pick_record import record_picks
     from ...algorithms.stratigraphy.surfaces import fit_surfaces
     from ..looks import raster_styles
     from ..looks.presentation import Look
@@ -157,30 +157,31 @@ def run_surfaces(job: Job, picks: Picks, frame: Frame, progress: Progress) -> Mo
         progress.part(0.4, 0.85),
     )
 
-    rasters: list[tuple[str, str, Any, str]] = [
-        ("SURFACES", "Elevation (m)", lambda: maps.levels, "level"),
-        ("SD", "Standard deviation (m)", lambda: maps.sd, "doubt"),
-        ("THICKNESS", "Thickness (m)", maps.thickness, "thickness"),
-        ("DEPTH", "Depth below ground (m)", maps.depth, "thickness"),
+    horizons = map_facts.HORIZONS
+    rasters: list[tuple[str, str, Any, map_facts.MapFacts]] = [
+        (name, facts.caption, make, facts)
+        for name, make, facts in (
+            ("SURFACES", lambda: maps.levels, horizons),
+            ("SD", lambda: maps.sd, horizons.of_its_sd()),
+            ("THICKNESS", maps.thickness, map_facts.THICKNESS),
+            ("DEPTH", maps.depth, map_facts.DEPTH),
+        )
     ]
-    titles = (
-        "Chance present",
-        f"Chance thicker than {questions.thickness:g} m",
-        f"Chance above {questions.level:g} m",
-    )
-    rasters += [
-        (name, title, lambda r=raster: r, "chance")
-        for name, title, raster in zip(_CHANCES, titles, maps.chances, strict=False)
-    ]
-    for rank, (name, title, make, ramp) in enumerate(rasters):
+    claims = ("present", f"thicker than {questions.thickness:g} m", f"above {questions.level:g} m")
+    for name, claim, chances in zip(_CHANCES, claims, maps.chances, strict=False):
+        facts = map_facts.probability(f"Probability that {{band}} is {claim}")
+        rasters.append((name, f"Chance {claim}", lambda r=chances: r, facts))
+    of_model = {
+        "datum": picks.datum,
+        "run": map_facts.run_of(maps.levels.bands),
+        "deepest_unit": picks.deepest_unit,
+        "picks": record_picks(picks),
+    }
+    for rank, (name, title, make, facts) in enumerate(rasters):
         if outputs.wants(name):
             raster = make()
-            outputs.raster(
-                name,
-                raster,
-                frame,
-                raster_styles.surface(title, raster.bands, raster.names, ramp, rank),
-            )
+            look = raster_styles.surface(title, raster.bands, raster.names, facts.ramp, rank)
+            outputs.raster(name, raster, frame, look, replace(facts, **of_model).items())
     write_contours(job, maps.levels, frame)
     if np.isnan(maps.levels.bands[0]).all():
         progress.note("This tile is empty, so it has no volumes and no report.")

@@ -31,6 +31,10 @@ class InputLayer:
     # A raster's styled values, with their labels and colours
     legend: dict[float, tuple[str, str]] = field(default_factory=dict)
 
+    @property
+    def classes(self) -> dict[int, tuple[str, str]]:
+        return {int(value): look for value, look in self.legend.items()}
+
 
 def describe_inputs(
     tool: QgsProcessingAlgorithm, parameters: dict[str, Any], context: QgsProcessingContext

@@ -97,6 +97,14 @@ def band_names(layer: InputLayer) -> list[str]:
     return [layer.raster.bandDescription(number) or f"Band {number}" for number in numbers]
 
 
+def raster_metadata(layer: InputLayer) -> dict[str, str]:
+    if layer.raster.name() != "gdal":
+        return {}
+    with gdal_errors():
+        dataset = gdal.Open(layer.raster.dataSourceUri())
+        return dict(dataset.GetMetadata()) if dataset else {}
+
+
 def band_number(layer: InputLayer, wanted: str) -> int:
     return find_named(band_names(layer), wanted, f"band of '{layer.name}'") + 1
 

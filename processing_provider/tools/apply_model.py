@@ -51,7 +51,7 @@ class ApplyModel(Tool):
         model = load_model(job.paths("MODEL")[0], readers)
         rows, table = job.rows()
         rows = rows.having(model.fields, job.progress)
-        rows = rows.with_columns(model.predict(rows, job.progress))
+        rows = rows.with_result(model.predict(rows, job.progress), job.progress)
         if outside := int(np.nansum(rows.columns["outside"])):
             job.progress.warn(
                 f"{outside:,} of {len(rows):,} points lie outside what the model was fitted on."

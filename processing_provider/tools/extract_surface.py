@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ..parameters import Parameters
@@ -30,18 +31,27 @@ class ExtractSurface(Tool):
         add.raster_output("OUTPUT", "Surface", "A raster with that band alone.")
 
     def execute(self, job: Job) -> None:
+        from ...algorithms.drawings.map_facts import MapFacts
         from ..looks import raster_styles
+        from ..steps.raster_facts import facts_of
         from ..storage.raster_reader import band_names, band_number, read_band
 
         layer = job.raster_inputs("INPUT")["INPUT"]
         number = band_number(layer, job.text("NAME"))
         names = [band_names(layer)[number - 1]]
         values, transform = read_band(layer, number)
+        facts = facts_of(layer, MapFacts())
+        if number < layer.raster.bandCount():
+            facts = replace(facts, deepest_unit="")
+        look = raster_styles.surface(facts.title_of(names[0]), values[None], names, facts.ramp)
+        if facts.role == "class" and layer.legend:
+            look = raster_styles.class_raster(look.title, layer.classes)
         job.outputs.bands(
             "OUTPUT",
             values[None],
             names,
             transform,
             layer.crs,
-            raster_styles.surface(names[0], values[None], names),
+            look,
+            facts.items(),
         )

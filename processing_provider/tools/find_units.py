@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ..parameters import Parameters
@@ -25,20 +26,25 @@ class FindUnits(Tool):
         model_steps.declare_dem(add)
         model_steps.declare_unit_outputs(add, picks_are_optional=False)
         add.layer_output(
-            "OUTPUT", "Readings with units", "The readings with a unit field.", optional=True
+            "OUTPUT", "Readings with units", "The readings with unit and unit_name.", optional=True
         )
         add.report("Each unit's properties, the soundings side by side, and the picks to review.")
         add.score("UNITS", "Number of units")
 
     def execute(self, job: Job) -> None:
+        import numpy as np
+
+        from ...algorithms.interpretation.interpret import up_to_date
         from ...algorithms.reports.ground_model import ground_model_report
+        from ...algorithms.table import text_array
         from ..looks import styles
 
         readings = job.readings(None if job.outputs.wants("OUTPUT") else model_steps.UNIT_FIELDS)
+        readings = replace(readings, soundings=up_to_date(readings.soundings, job.progress))
         units, _ = model_steps.run_units(job, readings, job.progress)
-        labelled = readings.soundings.with_columns(
-            {"unit": units.unit_of_readings(readings.soundings)}
-        )
+        unit = units.unit_of_readings(readings.soundings)
+        names = text_array([None, *units.names])[np.nan_to_num(unit).astype(int)]
+        labelled = readings.soundings.with_result({"unit": unit, "unit_name": names}, job.progress)
         job.write_readings(
             labelled, readings, styles.classes("Readings with units", "unit", units.legend)
         )

@@ -50,12 +50,13 @@ class IndicatorKrige(Tool):
         import numpy as np
 
         from ...algorithms.categories import Categories
+        from ...algorithms.drawings.map_facts import class_facts, run_of
         from ...algorithms.geostatistics.indicators import krige_indicators, threshold_classes
         from ...algorithms.reports.kriging import indicator_report
         from ..looks import raster_styles
 
         field, thresholds = job.field("FIELD"), sorted(set(job.numbers("THRESHOLDS")))
-        table = job.points("INPUT", [field, *kriging_steps.CONTEXT_FIELDS])
+        table = kriging_steps.read_values(job)
         table.column(field)
         classes = (
             threshold_classes(table.numbers(field), thresholds)
@@ -66,29 +67,34 @@ class IndicatorKrige(Tool):
             job, table, np.where(classes.index >= 0, classes.index, np.nan)
         )
         classes = replace(classes, index=np.nan_to_num(data.values, nan=-1).astype(int))
-        options = kriging_steps.kriging_options(job)
+        options = kriging_steps.kriging_options(job, "indicators")
         result = krige_indicators(
             data.points, classes, thresholds, options, job.map_request(frame), job.progress
         )
 
         chances, doubt = result.probability, result.uncertainty
+        facts = replace(kriging_steps.estimate_facts(job, table, name), run=run_of(chances.bands))
+        of_classes = class_facts(facts, "{band}")
         job.outputs.raster(
             "PROBABILITY",
             chances,
             frame,
             raster_styles.surface("Probability", chances.bands, chances.names, "chance"),
+            of_classes["probability"].items(),
         )
         job.outputs.raster(
             "OUTPUT",
             result.likeliest,
             frame,
             raster_styles.class_raster("Likeliest class", classes.legend, is_visible=False),
+            of_classes["class"].items(),
         )
         job.outputs.raster(
             "UNCERTAINTY",
             doubt,
             frame,
             raster_styles.surface("Uncertainty", doubt.bands, doubt.names, "doubt", 1),
+            of_classes["uncertainty"].items(),
         )
         job.outputs.score("ACCURACY", result.accuracy)
-        job.outputs.report(lambda: indicator_report(result, name))
+        job.outputs.report(lambda: indicator_report(result, facts.title))

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ..parameters import Parameters
@@ -63,19 +64,25 @@ class Krige(Tool):
     def execute(self, job: Job) -> None:
         import numpy as np
 
+        from ...algorithms.drawings.map_facts import run_of
         from ...algorithms.geostatistics.mapping import krige_map
         from ...algorithms.reports.kriging import kriging_report
         from ..looks import raster_styles, styles
         from ..steps.contour_layers import write_contours
 
         field, error_field = job.text("FIELD"), job.text("ERROR_FIELD")
-        table = job.points("INPUT", [field, error_field, *kriging_steps.CONTEXT_FIELDS])
+        table = kriging_steps.read_values(job, error_field)
         errors = np.nan_to_num(table.numbers(error_field)) ** 2 if error_field else None
         data, name, frame = kriging_steps.plan_points(job, table, table.numbers(field), errors)
-        options, drifts = kriging_steps.kriging_options(job), job.rasters("DRIFT_RASTERS", frame)
+        facts = kriging_steps.estimate_facts(job, table, name)
+        of = "values" if job.choice("TRANSFORM") == "none" else "logarithms"
+        options, drifts = (
+            kriging_steps.kriging_options(job, of),
+            job.rasters("DRIFT_RASTERS", frame),
+        )
         result = krige_map(
             data,
-            name,
+            facts.title,
             options,
             job.map_request(frame),
             job.progress,
@@ -83,15 +90,12 @@ class Krige(Tool):
             drifts,
         )
 
-        job.outputs.raster(
-            "OUTPUT", result.mean, frame, raster_styles.surface(name, result.mean.bands, [name])
-        )
-        job.outputs.raster(
-            "SD",
-            result.sd,
-            frame,
-            raster_styles.surface("Standard deviation", result.sd.bands, [name], "doubt", rank=1),
-        )
+        facts = replace(facts, run=run_of(result.mean.bands))
+        for rank, (output, raster, own) in enumerate(
+            (("OUTPUT", result.mean, facts), ("SD", result.sd, facts.of_its_sd()))
+        ):
+            look = raster_styles.surface(own.title, raster.bands, raster.names, own.ramp, rank)
+            job.outputs.raster(output, raster, frame, look, own.items())
         write_contours(job, result.mean, frame)
         if job.is_set("TARGETS"):
             targets = job.points("TARGETS")

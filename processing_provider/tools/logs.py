@@ -50,7 +50,10 @@ class Logs(Tool):
         soundings = with_soils(soundings, job.progress)
         picks = legend = None
         if job.is_set("PICKS"):
-            picks = read_picks(job.points("PICKS"), job.frame(soundings.xy, crs))
+            table = job.points("PICKS")
+            # Each log stands alone, so their datums may differ.
+            table.columns.pop("datum", None)
+            picks = read_picks(table, job.frame(soundings.xy, crs))
             legend = picked_legend(soundings, picks)
         logs = [partial(sounding_log, soundings, i, picks, legend) for i in range(len(soundings))]
         references = [reference_text(crs, soundings.only(i).datum()) for i in range(len(soundings))]

@@ -49,18 +49,25 @@ class SliceReadings(Tool):
         )
 
     def execute(self, job: Job) -> None:
-        from ...algorithms.interpretation.interpret import INTERPRETED_FIELDS, interpret
+        from ...algorithms.derived import require_not_dropped
+        from ...algorithms.fields import INTERPRETED_FIELDS, needed_to_check
+        from ...algorithms.interpretation.interpret import interpreted, up_to_date
         from ...algorithms.slicing import Slice, slice_soundings
         from ..looks import styles
         from ..steps.model_steps import UNIT_FIELDS
 
         field = job.field("FIELD")
-        readings = job.readings([*UNIT_FIELDS, "unit", field])
+        used = [field, *["unit"] * bool(job.integer("UNIT"))]
+        checks = set().union(*map(needed_to_check, used))
+        readings = job.readings([*UNIT_FIELDS, *used, *checks])
         soundings = readings.soundings
         if field in INTERPRETED_FIELDS and field not in soundings.columns:
-            soundings = interpret(soundings, progress=job.progress)
+            soundings = interpreted(soundings, job.progress, [field])
         else:
             readings.table.column(field)
+            soundings = up_to_date(soundings, job.progress) if checks else soundings
+        for name in used:
+            require_not_dropped(name, readings.table.columns, soundings.columns)
         wanted = Slice(
             field,
             job.choice("STATISTIC"),
@@ -72,7 +79,6 @@ class SliceReadings(Tool):
             job.number("MIN_COVERAGE"),
         )
         table = slice_soundings(soundings, wanted, job.progress)
-        look = styles.graded_points(
-            f"{wanted.statistic.capitalize()} of {field}", "value", table[0]["value"]
-        )
+        title = f"{wanted.quantity_and_unit()[0]}, {wanted.limits()}"
+        look = styles.graded_points(title, "value", table[0]["value"])
         job.outputs.points("OUTPUT", table, readings.table.crs, look)

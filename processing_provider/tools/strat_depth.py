@@ -49,7 +49,7 @@ class StratDepth(Tool):
                 f"{counted(missing, 'point')} lie off the surface or have no elevation."
             )
         job.write_rows(
-            rows.with_columns({"z_strat": z_strat}),
+            rows.with_result({"z_strat": z_strat}, job.progress),
             table,
             styles.plain_points("Points with z_strat"),
         )

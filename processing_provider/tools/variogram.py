@@ -55,8 +55,6 @@ class VariogramTool(Tool):
         add.report("The plots, with their counts of pairs.")
 
     def execute(self, job: Job) -> None:
-        from dataclasses import asdict
-
         from ...algorithms.geostatistics.exploration import (
             explore_holes,
             explore_points,
@@ -65,11 +63,12 @@ class VariogramTool(Tool):
         from ...algorithms.geostatistics.mapping import StackedError
         from ...algorithms.geostatistics.voxels import composite
         from ...algorithms.reports.kriging import variogram_report
+        from ...algorithms.variogram_files import KIND, variogram_content
         from ..looks.presentation import Look
 
-        table = job.points("INPUT", [job.text("FIELD"), *kriging_steps.CONTEXT_FIELDS])
+        table, of = kriging_steps.read_values(job), kriging_steps.chosen_kind(job)
         values, name = kriging_steps.chosen_values(job, table)
-        options, direction = kriging_steps.kriging_options(job), job.choice("DIRECTION")
+        options, direction = kriging_steps.kriging_options(job, of), job.choice("DIRECTION")
         lags = job.integer("LAGS"), job.number("MAX_LAG")
         found = None
         if direction not in ("layered", "vertical"):
@@ -95,5 +94,5 @@ class VariogramTool(Tool):
                 "A vertical variogram alone cannot be kriged with, so no model is saved."
             )
             job.outputs.drop("MODEL")
-        job.outputs.model(kriging_steps.VARIOGRAM_KIND, {"variogram": asdict(found.variogram)})
+        job.outputs.model(KIND, variogram_content(found.variogram, of))
         job.outputs.report(lambda: variogram_report(found, name))

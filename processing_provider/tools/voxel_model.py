@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ...algorithms.errors import CptError
@@ -8,6 +9,7 @@ from ..steps import kriging_steps
 from ..tool import Tool
 
 if TYPE_CHECKING:
+    from ...algorithms.drawings.map_facts import MapFacts
     from ...algorithms.geostatistics.voxels import VoxelModel
     from ...algorithms.table import Array
     from ..frame import Frame
@@ -90,15 +92,13 @@ class VoxelModelTool(Tool):
         add.score("SCORE", "Held-out accuracy for classes, or RMSE for values")
 
     def execute(self, job: Job) -> None:
-        from dataclasses import replace
-
         from ...algorithms.categories import Categories, holds_classes
         from ...algorithms.fields import label_of
         from ...algorithms.geostatistics.voxels import VoxelOptions, voxel_model
         from ...algorithms.reports.voxels import voxel_report
 
         field, kind = job.field("FIELD"), job.choice("KIND")
-        table = job.points("INPUT", [field, *kriging_steps.CONTEXT_FIELDS])
+        table = kriging_steps.read_values(job)
         column = table.column(field)
         job.progress.check()
         if holds_classes(column, field) if kind == "auto" else kind == "classes":
@@ -111,7 +111,8 @@ class VoxelModelTool(Tool):
         else:
             values, name = kriging_steps.chosen_values(job, table)
             data, frame = kriging_steps.depth_points(job, table, values[:, None], name)
-        variogram = kriging_steps.saved_variogram(job)
+        of = "indicators" if data.classes else kriging_steps.chosen_kind(job)
+        variogram = kriging_steps.saved_variogram(job, of)
         if variogram and not variogram.vertical_range:
             raise CptError(
                 "The saved variogram has no vertical range. Fit one to points down holes."
@@ -125,26 +126,35 @@ class VoxelModelTool(Tool):
             job.raster("DEM", frame),
         )
         model = voxel_model(data, options, job.map_request(frame), job.progress)
-        _write(job, model, frame)
+        facts = kriging_steps.estimate_facts(job, table)
+        if of != "values" and not data.classes:
+            facts = replace(facts, quantity=data.name, unit="", title=data.name)
+        _write(job, model, frame, replace(facts, title=f"{facts.title} at elevation {{band}}"))
         job.outputs.score("SCORE", model.scores.get("Kriging", float("nan")))
         job.outputs.report(lambda: voxel_report(model))
 
 
-def _write(job: Job, model: VoxelModel, frame: Frame) -> None:
+def _write(job: Job, model: VoxelModel, frame: Frame, facts: MapFacts) -> None:
     import numpy as np
 
+    from ...algorithms.drawings.map_facts import class_facts, run_of
     from ...algorithms.geostatistics.vtk_file import write_vti
     from ...algorithms.grid import Raster
     from ..looks import raster_styles
     from ..looks.presentation import Look
 
-    def write(name: str, bands: Array, look: Look) -> None:
+    def write(name: str, bands: Array, look: Look, own: MapFacts) -> None:
         raster = Raster(model.grid, model.level_names, np.ascontiguousarray(bands))
         job.outputs.raster(
-            name, raster, frame, raster_styles.by_level(look, bands, model.tops, model.step)
+            name,
+            raster,
+            frame,
+            raster_styles.by_level(look, bands, model.tops, model.step),
+            own.items(),
         )
 
     likeliest, title = model.likeliest(), model.data.name
+    facts = replace(facts, run=run_of(likeliest))
     arrays = {title: likeliest}
     if np.isnan(likeliest).all():
         job.progress.note("This tile is empty, so it has no report.")
@@ -152,16 +162,32 @@ def _write(job: Job, model: VoxelModel, frame: Frame) -> None:
     if classes := model.data.classes:
         wanted = classes.find(job.text("CLASS")) if job.text("CLASS") else None
         chances = model.estimates.max(axis=0) if wanted is None else model.estimates[wanted]
-        write("OUTPUT", likeliest, raster_styles.class_raster("Likeliest class", classes.legend))
+        by_role = class_facts(
+            facts, "the likeliest class" if wanted is None else classes.names[wanted]
+        )
         write(
-            "PROBABILITY", chances, raster_styles.surface("Probability", chances, (), "chance", 1)
+            "OUTPUT",
+            likeliest,
+            raster_styles.class_raster("Likeliest class", classes.legend),
+            by_role["class"],
+        )
+        write(
+            "PROBABILITY",
+            chances,
+            raster_styles.surface("Probability", chances, (), "chance", 1),
+            by_role["probability"],
         )
         job.outputs.table("VOLUMES", model.volumes(classes), Look("Volumes", rank=9))
         arrays |= {f"P({name})": p for name, p in zip(classes.names, model.estimates, strict=True)}
         job.outputs.drop("SD")
     elif model.sd is not None:
-        write("OUTPUT", likeliest, raster_styles.surface(title, likeliest, ()))
-        write("SD", model.sd, raster_styles.surface("Standard deviation", model.sd, (), "doubt", 1))
+        write("OUTPUT", likeliest, raster_styles.surface(title, likeliest, ()), facts)
+        write(
+            "SD",
+            model.sd,
+            raster_styles.surface("Standard deviation", model.sd, (), "doubt", 1),
+            facts.of_its_sd(),
+        )
         arrays["Standard deviation"] = model.sd
         job.outputs.drop("PROBABILITY")
         job.outputs.drop("VOLUMES")

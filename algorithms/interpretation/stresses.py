@@ -1,0 +1,132 @@
+"""From measured readings to stresses and everything that follows from them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..errors import counted
+from ..parallel import blocks, map_jobs
+from ..progress import Progress
+from ..soundings import Soundings
+from ..table import Array, Columns, filled
+from .correlations import DEFAULT_NKT, correlate
+from .normalise import estimated_unit_weight, normalise, positive
+from .water import WATER_WEIGHT, water_depths, zeroed_above_water
+
+DEFAULT_AREA_RATIO = 0.8
+# For ground that the cone did not measure: pre-drilled, skipped, or without sleeve friction.
+DEFAULT_UNIT_WEIGHT = 18.0
+_LONGEST_STEP = 1.0
+_BLOCK = 16_384
+
+
+@dataclass(frozen=True)
+class Assumptions:
+    """`water_depth` has a value per sounding, and overrides the readings' own unless NaN."""
+
+    water_depth: Array | None = None
+    zero_reference: str = "auto"
+    area_ratio: float = DEFAULT_AREA_RATIO
+    unit_weight: float | None = None
+    correlations: tuple[str, ...] = ()
+    nkt: float = DEFAULT_NKT
+
+
+def derive_fields(soundings: Soundings, assumed: Assumptions, progress: Progress) -> Columns:
+    """The interpreted fields, and a record of those assumptions that they do not show."""
+    water = water_depths(soundings, assumed.water_depth, progress)
+    loaded = zeroed_above_water(soundings, water, assumed.zero_reference, progress)
+    water_load = np.where(loaded, -water * WATER_WEIGHT, 0.0)[soundings.hole]
+    qt = 1000 * _resistance(soundings, assumed.area_ratio, progress)
+    progress.check()
+    fs, u2 = 1000 * soundings["fs"], 1000 * soundings["u2"]
+    weight = _unit_weights(soundings, qt, 100 * fs / qt, assumed.unit_weight, progress)
+    progress.check()
+    total = _overburden(soundings, weight, assumed.unit_weight or DEFAULT_UNIT_WEIGHT) + water_load
+    head = np.maximum(soundings["depth"] - np.maximum(water, 0)[soundings.hole], 0)
+    u0 = WATER_WEIGHT * head + water_load
+
+    def derive(rows: slice) -> Columns:
+        qn = qt[rows] - total[rows]
+        columns = {
+            "qt": qt[rows] / 1000,
+            "rf": 100 * positive(fs[rows]) / qt[rows],
+            "unit_weight": np.where(np.isnan(qn), np.nan, weight[rows]),
+            "sigma_v": total[rows],
+            "u0": u0[rows],
+            "sigma_eff": total[rows] - u0[rows],
+            "qn": qn / 1000,
+            "bq": (u2[rows] - u0[rows]) / positive(qn),
+        }
+        columns |= normalise(qt[rows], fs[rows], total[rows], columns["sigma_eff"])
+        return columns | correlate(columns, assumed.correlations, assumed.nkt)
+
+    derived = {name: np.empty(len(qt)) for name in derive(slice(0))}
+
+    def fill(rows: slice) -> None:
+        for name, values in derive(rows).items():
+            derived[name][rows] = values
+
+    map_jobs(fill, blocks(len(qt), _BLOCK), progress)
+    if unread := int(np.isnan(derived["ic"]).sum()):
+        progress.note(
+            f"{unread:,} of {counted(len(qt), 'reading')} have no Ic: they are pre-drilled, or "
+            "lack a positive fs, net resistance or effective stress."
+        )
+    used = {"used_depth": soundings["depth"]}
+    if assumed.area_ratio != DEFAULT_AREA_RATIO:
+        used["used_ratio"] = np.full(len(qt), assumed.area_ratio)
+    if assumed.zero_reference != "auto":
+        used["used_zero"] = np.full(len(qt), assumed.zero_reference, object)
+    return {"water_depth": water[soundings.hole]} | derived | used
+
+
+def corrected_resistance(
+    qc: Array, u2: Array, ratio: Array, default_ratio: Array | float, in_soil: Array
+) -> Array:
+    qt = qc + filled(u2, 0.0) * (1 - np.where(is_stated(ratio), ratio, default_ratio))
+    return np.where(in_soil & (qt > 0), qt, np.nan)
+
+
+def is_stated(area_ratio: Array) -> Array:
+    return np.asarray((area_ratio > 0) & (area_ratio <= 1))
+
+
+def _resistance(soundings: Soundings, default_ratio: float, progress: Progress) -> Array:
+    u2, ratio = soundings["u2"], soundings["area_ratio"]
+    unstated = ~is_stated(ratio)
+    if count := np.count_nonzero(np.bincount(soundings.hole[unstated & np.isfinite(u2)])):
+        progress.note(
+            f"A net area ratio of {default_ratio:g} is assumed for "
+            f"{counted(int(count), 'sounding')} with u2 but no ratio."
+        )
+    return corrected_resistance(soundings["qc"], u2, ratio, default_ratio, soundings.in_soil)
+
+
+def _unit_weights(
+    soundings: Soundings, qt: Array, rf: Array, given: float | None, progress: Progress
+) -> Array:
+    if given:
+        return np.full(len(qt), given)
+    progress.note(
+        "Unit weights are estimated from qt and Rf (Robertson and Cabal 2010), and taken as "
+        f"{DEFAULT_UNIT_WEIGHT:g} kN/m³ where there are no such readings."
+    )
+    weight = estimated_unit_weight(qt, rf)
+    # A reading with no estimate takes the one just above it.
+    last = np.maximum.accumulate(np.where(np.isnan(weight), 0, np.arange(len(weight))))
+    depth = soundings["depth"]
+    near = (soundings.hole[last] == soundings.hole) & (depth - depth[last] <= _LONGEST_STEP)
+    return filled(np.where(near, weight[last], np.nan), DEFAULT_UNIT_WEIGHT)
+
+
+def _overburden(soundings: Soundings, weight: Array, unmeasured_weight: float) -> Array:
+    depth, starts = np.maximum(soundings["depth"], 0), soundings.offsets[:-1]
+    step = np.diff(depth, prepend=0.0)
+    step[starts] = depth[starts]
+    load = step * np.where(step > _LONGEST_STEP, unmeasured_weight, weight)
+    # Summed hole by hole, so that a sounding's stresses do not depend on the others.
+    for hole in range(len(soundings)):
+        rows = soundings.rows_of(hole)
+        np.cumsum(load[rows], out=load[rows])
+    return np.asarray(load)

@@ -1,0 +1,100 @@
+"""The picks that a raster was made from, and which of a layer's picks are no longer those."""
+
+import base64
+import json
+import zlib
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from ..derived import differs
+from ..table import Array, Sampler, filled, text_array
+from .edits import ABSENT, FOUND, NOT_REACHED, PREDRILLED, ROUNDING
+from .manual import index_among
+from .picks import Picks
+
+_LARGEST_RECORD = 200 * 2**20
+# Positions may come back this far off, in metres, from another CRS.
+_SAME_PLACE = 2.0
+# How far a surface may pass from an exact pick, in metres, beyond what its cells explain
+_MISS = 0.25
+
+
+def record_picks(picks: Picks) -> str:
+    """As one line of text."""
+    content = {name: getattr(picks, name).round(3).tolist() for name in ("xy", "level")}
+    content |= {"sd": _own_sd(picks).round(3).tolist(), "status": picks.status.tolist()}
+    content |= {"names": picks.names, "ids": picks.ids.tolist()}
+    return base64.b64encode(zlib.compress(json.dumps(content).encode())).decode()
+
+
+def recorded_picks(record: str) -> Picks | None:
+    """None where there is no record, or only a damaged one."""
+    try:
+        text = zlib.decompressobj().decompress(base64.b64decode(record), _LARGEST_RECORD)
+        content = json.loads(text)
+        ids, xy = text_array(content["ids"]), np.array(content["xy"], dtype=float).reshape(-1, 2)
+        picks = Picks.blank(list(content["names"]), ids, xy, np.full(len(ids), np.nan))
+        for name in ("level", "sd", "status"):
+            getattr(picks, name)[:] = content[name]
+    except (ValueError, LookupError, TypeError, zlib.error):
+        return None
+    return picks
+
+
+def _own_sd(picks: Picks) -> Array:
+    return np.where(picks.is_manual & (picks.status == FOUND), filled(picks.sd, 0.0), np.nan)
+
+
+def changed_holes(picks: Picks, used: Picks, is_whole: bool) -> list[str]:
+    """Those whose picks are not the ones `used`. Horizons may be left out, and unless
+    `is_whole`, so may holes."""
+    hole = index_among(picks.ids, used.ids)
+    # An id may have lost its leading zeros, or been made from a position in another CRS.
+    renamed = np.flatnonzero((hole < 0) & np.isfinite(picks.xy).all(axis=1))
+    distance, nearest = cKDTree(used.xy).query(picks.xy[renamed])
+    hole[renamed] = np.where(distance <= _SAME_PLACE, nearest, -1)
+    has_moved = (hole < 0) | ~(np.hypot(*(picks.xy - used.xy[hole]).T) <= _SAME_PLACE)
+    is_changed, is_missed = np.zeros(len(picks.ids), bool), np.zeros(len(used.ids), bool)
+    has_all, sd = set(picks.names) >= set(used.names), _own_sd(picks)
+    for row, name in enumerate(picks.names):
+        status = picks.status[row]
+        is_picked = status != ""
+        if name not in used.names:
+            # Maps may be of some horizons only, but not from before one was added or renamed.
+            if not has_all or (picks.is_manual[row] == is_picked).all():
+                is_changed |= is_picked
+            continue
+        old = used.names.index(name)
+        is_other = has_moved | (status != used.status[old, hole])
+        is_other |= (status != ABSENT) & differs(picks.level[row], used.level[old, hole], ROUNDING)
+        is_other |= np.abs(sd[row] - used.sd[old, hole]) > ROUNDING
+        is_changed |= is_picked & is_other
+        is_missed |= (used.status[old] != "") & ~np.isin(np.arange(len(used.ids)), hole[is_picked])
+    return sorted({*picks.ids[is_changed], *used.ids[is_missed & is_whole]})
+
+
+def contradicted_holes(
+    picks: Picks, names: Sequence[str], surfaces: Sequence[Sampler], cell: float
+) -> list[str]:
+    """Those whose manual picks the surfaces do not honour, for rasters that have no record."""
+    is_off, above = np.zeros(len(picks.ids), bool), np.full(len(picks.ids), np.nan)
+    for name, sample in zip(names, surfaces, strict=True):
+        low, high = values_around(sample, picks.xy, cell / 2)
+        if name in picks.names:
+            row = picks.names.index(name)
+            status, level = picks.status[row], picks.level[row]
+            is_wrong = np.isin(status, [FOUND, NOT_REACHED]) & (low > level + _MISS)
+            is_wrong |= np.isin(status, [FOUND, PREDRILLED]) & (high < level - _MISS)
+            is_wrong |= (status == ABSENT) & (high < filled(above, level) - _MISS)
+            is_off |= is_wrong & picks.is_manual[row]
+        above = low
+    return sorted(picks.ids[is_off])
+
+
+def values_around(sample: Sampler, xy: Array, reach: float) -> tuple[Array, Array]:
+    """A raster's lowest and highest values near each point."""
+    steps = (-reach, 0.0, reach)
+    values = [sample(xy + np.array([east, north])) for east in steps for north in steps]
+    return np.fmin.reduce(values), np.fmax.reduce(values)

@@ -32,6 +32,8 @@ def interpret(
         correlations, typed = earlier_correlations(soundings)
         ours = {*INTERPRETED_FIELDS, *USED_FIELDS, *correlations}
         assumed = replace(assumed, correlations=(*assumed.correlations, *correlations))
+    if "su" in assumed.correlations:
+        progress.note(f"The undrained strength su takes Nkt as {assumed.nkt:g}.")
     derived = derive_fields(soundings, assumed, progress)
     own = {
         name: soundings.columns[name]

@@ -78,7 +78,11 @@ def current_picks(columns: Mapping[str, Array], z: Array | None = None) -> Colum
     rise = np.where(changed(ground, was.ground), filled(ground - was.ground, 0.0), 0.0)
 
     status = given["status"].copy()
-    has_new_status = status != was.status
+    # The dock writes a whole, exact, found pick. Any other status was chosen after that.
+    is_whole = _agree(elevation, by_depth) & (given["sd"] == 0) & (given["source"] == MANUAL)
+    is_restated = is_whole & has_new_elevation & (status != FOUND)
+    has_new_status = (status != was.status) | is_restated
+    new_bound = np.where(is_restated, bound, new_bound)
     is_placed = np.isfinite(typed) | (np.isfinite(moved) & ~was_bounded)
     status[is_placed & ~has_new_status] = FOUND
     is_bounded = np.isin(status, BOUNDED)

@@ -8,7 +8,7 @@ from scipy.spatial import cKDTree
 
 from ..errors import CptError, some_of
 from ..table import Array, filled
-from .edits import NO_BOUND
+from .edits import BOUNDED, NO_BOUND
 from .picks import ABSENT, AUTO, FOUND, NOT_REACHED, PREDRILLED, Picks, require_order
 from .profiles import BIN, Profiles
 from .segmentation import Guidance
@@ -115,7 +115,7 @@ def guidance_from(profiles: Profiles, ids: Array, matched: Matched, earlier: Pic
 
 def _has_bound(picks: Picks) -> Array:
     is_given = np.isfinite(picks.level) & (picks.review != NO_BOUND)
-    return np.asarray(np.isin(picks.status, [NOT_REACHED, PREDRILLED]) & is_given)
+    return np.asarray(np.isin(picks.status, BOUNDED) & is_given)
 
 
 def _fit_bounds_between_contacts(
@@ -145,6 +145,7 @@ def honour(automatic: Picks, matched: Matched, earlier: Picks) -> Picks:
     for name in ("level", "sd", "status", "source", "review"):
         getattr(picks, name)[:, : len(automatic.ids)] = getattr(automatic, name)
     hole = index_among(earlier.ids, picks.ids)
+    has_our_bound = np.zeros(picks.level.shape, dtype=bool)
     for horizon, row in enumerate(matched.rows):
         if row >= 0:
             own = earlier.is_manual[row]
@@ -155,15 +156,17 @@ def honour(automatic: Picks, matched: Matched, earlier: Picks) -> Picks:
             picks.status[at], picks.source[at] = earlier.status[row, own], earlier.source[row, own]
             picks.sd[at] = np.where(is_found, filled(earlier.sd[row, own], 0.0), np.nan)
             picks.review[at] = ""
+            has_our_bound[at] = np.isin(picks.status[at], BOUNDED) & ~is_bound
     require_order(picks, picks.is_manual)
 
     # Automatic picks give way where refining took them past an exact one, or a user's bound.
     def manual(*statuses: str) -> Array:
-        return np.where(picks.is_manual & np.isin(picks.status, statuses), picks.level, np.nan)
+        is_given = picks.is_manual & np.isin(picks.status, statuses) & ~has_our_bound
+        return np.where(is_given, picks.level, np.nan)
 
     ceiling = np.fmin.accumulate(manual(FOUND, NOT_REACHED), axis=0)
     floor = np.fmax.accumulate(manual(FOUND, PREDRILLED)[::-1], axis=0)[::-1]
-    movable = ~picks.is_manual & (picks.status != "")
+    movable = (~picks.is_manual & (picks.status != "")) | has_our_bound
     picks.level[movable] = np.fmax(np.fmin(picks.level, ceiling), floor)[movable]
     picks.close_absent_units(picks.status == ABSENT)
     return picks

@@ -159,7 +159,7 @@ def test_slices_and_voxels_follow_corrections(raw):
 
 def test_classes_from_before_a_correction_are_not_modelled(raw):
     stale = edited(run("cluster", INPUT=raw, MAX_CLASSES=3)["OUTPUT"], HOLE, qc=by(5))
-    with pytest.raises(QgsProcessingException, match="cluster is out of date.*'Cluster' again"):
+    with pytest.raises(QgsProcessingException, match=r"cluster is out of date.*'Cluster' again"):
         run("voxelmodel", INPUT=stale, FIELD="cluster")
     units = run("findunits", INPUT=interpreted(raw), OUTPUT=TEMPORARY)["OUTPUT"]
     with pytest.raises(QgsProcessingException, match="unit is out of date"):

@@ -24,6 +24,9 @@ def variogram_content(variogram: Variogram, of: str) -> dict[str, Any]:
 
 def load_variogram(path: Path, of: str) -> Variogram:
     variogram, fitted_to = load_model(path, {KIND: _read})
+    if of == "thresholds":
+        # 'Variogram' takes no thresholds, and probabilities depend on a variogram's shape alone.
+        of = "values" if fitted_to == "values" else "indicators"
     if fitted_to not in ("", of):
         raise CptError(
             f"{path.name} is a variogram of {fitted_to}, but this run kriges {of}. Krige "

@@ -95,7 +95,7 @@ def declare_saved_variogram(add: Parameters) -> None:
 
 
 def saved_variogram(job: Job, of: str) -> Variogram | None:
-    """`of` is what will be kriged with it: values, logarithms or indicators."""
+    """`of` is what will be kriged with it: values, logarithms, indicators or thresholds."""
     from ...algorithms.variogram_files import load_variogram
 
     if not job.is_set("VARIOGRAM_FILE"):

@@ -67,7 +67,7 @@ class IndicatorKrige(Tool):
             job, table, np.where(classes.index >= 0, classes.index, np.nan)
         )
         classes = replace(classes, index=np.nan_to_num(data.values, nan=-1).astype(int))
-        options = kriging_steps.kriging_options(job, "indicators")
+        options = kriging_steps.kriging_options(job, "thresholds" if thresholds else "indicators")
         result = krige_indicators(
             data.points, classes, thresholds, options, job.map_request(frame), job.progress
         )

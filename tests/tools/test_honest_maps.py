@@ -163,7 +163,7 @@ def test_a_variogram_is_used_only_for_what_it_was_fitted_to(values, tmp_path):
     for use, tool, settings in (
         ("values", "krige", {}),
         ("logarithms", "krige", {"TRANSFORM": "log"}),
-        ("indicators", "indicatorkrige", {"THRESHOLDS": "3"}),
+        ("indicators", "indicatorkrige", {"FIELD": "coverage"}),
     ):
         for of, file in files:
             given = points | settings | {"VARIOGRAM_FILE": file, "CELL_SIZE": 100}
@@ -172,6 +172,10 @@ def test_a_variogram_is_used_only_for_what_it_was_fitted_to(values, tmp_path):
                 continue
             with pytest.raises(QgsProcessingException, match=f"of {of}, but this run kriges {use}"):
                 run(tool, **given)
+    thresholds = points | {"THRESHOLDS": "3"}
+    assert run("indicatorkrige", **thresholds, VARIOGRAM_FILE=RELEASED / "variogram.json")
+    with pytest.raises(QgsProcessingException, match="of logarithms"):
+        run("indicatorkrige", **thresholds, VARIOGRAM_FILE=RELEASED / "variogram_log.json")
 
 
 def test_voxels_refuse_a_variogram_of_other_numbers(readings):

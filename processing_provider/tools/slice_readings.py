@@ -79,6 +79,6 @@ class SliceReadings(Tool):
             job.number("MIN_COVERAGE"),
         )
         table = slice_soundings(soundings, wanted, job.progress)
-        title = f"{wanted.quantity_and_unit()[0]}, {wanted.limits()}"
+        title = f"{wanted.statistic.capitalize()} of {field}"
         look = styles.graded_points(title, "value", table[0]["value"])
         job.outputs.points("OUTPUT", table, readings.table.crs, look)

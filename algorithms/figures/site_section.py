@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from ..geostatistics.kriging import Z90
 from ..palette import INK, soil_shades
 from ..stratigraphy.maps import GroundMaps
-from ..stratigraphy.picks import FOUND
+from ..stratigraphy.picks import FOUND, unit_names
 from ..stratigraphy.units import Units
 from ..table import Array
 from .canvas import add_legend, compass, long_axis, new_figure
@@ -38,7 +38,7 @@ def section_figure(maps: GroundMaps, units: Units | None) -> Figure:
 
     levels = np.array([column.ground.mean, *(level.mean for level in column.levels)]) + blank
     bottom = float(np.nanmin(levels) - 0.15 * (np.nanmax(levels) - np.nanmin(levels)) - 1)
-    names = [*maps.unit_names, "below the last horizon"]
+    names = unit_names(maps.levels.names, maps.surfaces.picks.deepest_unit)
     colours = soil_shades([_UNNAMED_SOILS[i % len(_UNNAMED_SOILS)] for i in range(len(names))])
     legend = list(units.legend.values()) if units else list(zip(names, colours, strict=True))
 

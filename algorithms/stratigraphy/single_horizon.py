@@ -1,6 +1,6 @@
 """One horizon: where two classes' densities cross (Rogiers et al. 2017), or by a rule."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
@@ -170,7 +170,7 @@ def pick_by_rule(soundings: Soundings, rule: Rule, name: str) -> Picks:
 def _blank(soundings: Soundings, name: str) -> Picks:
     picks = Picks.blank([name], soundings.ids, soundings.xy, soundings.ground_level)
     picks.source[:] = AUTO
-    return picks
+    return replace(picks, datum=soundings.datum())
 
 
 def _densities(depth: Array, codes: Array, is_ample: Array) -> Densities:

@@ -178,10 +178,13 @@ class _Page:
             node.setCustomProperty("legend/title-label", _inert(layer.name().partition(":")[0]))
             if isinstance(layer, QgsRasterLayer):
                 # The first entry only gives the band's number.
-                QgsMapLayerLegendUtils.setLegendNodeOrder(node, [1])
+                is_ramp = layer.renderer().type() != "paletted"
+                count = 1 if is_ramp else len(layer.renderer().classes())
+                QgsMapLayerLegendUtils.setLegendNodeOrder(node, list(range(1, count + 1)))
                 style = _LegendPart.Subgroup if is_titled else _LegendPart.Hidden
                 QgsLegendRenderer.setNodeLegendStyle(node, style)
-                QgsMapLayerLegendUtils.setLegendNodeSymbolSize(node, 1, QSizeF(5, 30))
+                if is_ramp:
+                    QgsMapLayerLegendUtils.setLegendNodeSymbolSize(node, 1, QSizeF(5, 30))
             legend.model().refreshLayerLegend(node)
         for part in (_LegendPart.Subgroup, _LegendPart.SymbolLabel):
             legend.rstyle(part).setTextFormat(_text(9))

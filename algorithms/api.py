@@ -18,7 +18,7 @@ from .formats.files import read_files
 from .formats.joining import join_records
 from .formats.units import LENGTH_UNITS, PRESSURE_UNITS
 from .geostatistics.kriging import KrigingOptions
-from .geostatistics.mapping import krige_map
+from .geostatistics.mapping import krige_map, value_limits
 from .geostatistics.observations import DRIFTS, Observations
 from .grid import MapRequest, Raster, looks_like_degrees
 from .interpretation import charts
@@ -107,15 +107,24 @@ def ground_model(soundings: Soundings, unit_count: int = 0, cell_size: float = 0
 
 
 def krige(
-    xy: ArrayLike, values: ArrayLike, drift: str = "none", cell_size: float = 0.0
+    xy: ArrayLike,
+    values: ArrayLike,
+    drift: str = "none",
+    cell_size: float = 0.0,
+    minimum: float | None = None,
+    maximum: float | None = None,
 ) -> tuple[Raster, Raster]:
-    """The estimate and its standard deviation, with a fitted variogram."""
+    """The estimate and its standard deviation, with an automatic variogram.
+
+    Without a `minimum`, values that are never negative are not mapped below 0.
+    """
     _require_among(drift, DRIFTS)
     data = Observations.of(np.asarray(xy), np.asarray(values))
     if data.points.shape != (*data.values.shape, 2):
         raise CptError("xy needs a row of x and y for each value.")
     request = _map_request(data.points, cell_size)
-    result = krige_map(data, "value", KrigingOptions(drift=drift), request, _logged())
+    limits, options = value_limits(data.values, "", minimum, maximum), KrigingOptions(drift=drift)
+    result = krige_map(data, "value", options, request, _logged(), limits=limits)
     return result.mean, result.sd
 
 

@@ -24,7 +24,6 @@ _AUTOMATIC_CELLS = 60_000
 _CELLS_AT_ONCE = 500_000
 # In cells: enough to interpolate the map at its outermost points
 _LEAST_FRINGE = 1.5
-_ROUND_DISTANCES = (1, 1.5, 2, 3, 4, 5, 7, 10)
 _SITE_SAMPLE = 12_000
 
 
@@ -227,7 +226,7 @@ def _usual_gap(points: Array) -> float:
 def _widest_reach(points: Array) -> float:
     """Far enough to close the gaps between points, even where they come in clusters."""
     spread = np.hypot(*np.ptp(points, axis=0)) / math.sqrt(len(points))
-    return round_up(max(_usual_gap(points), spread), _ROUND_DISTANCES)
+    return round_up(max(_usual_gap(points), spread), (1, 1.5, 2, 3, 4, 5, 7, 10))
 
 
 def _automatic_limits(points: Array, informed: float) -> tuple[float, float]:
@@ -236,5 +235,6 @@ def _automatic_limits(points: Array, informed: float) -> tuple[float, float]:
     The usual gaps between points are always filled, and wider ones as far as the map is informed.
     """
     gap = _usual_gap(points)
-    reach = round_up(min(max(informed, gap), _widest_reach(points)), _ROUND_DISTANCES)
-    return reach, float(f"{min(informed, gap / 2, _margin(points)):.2g}")
+    reach = min(max(informed, gap), _widest_reach(points))
+    fringe = min(informed / 2, gap / 2, _margin(points))
+    return float(f"{reach:.2g}"), float(f"{fringe:.2g}")

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from .errors import CptError
+from .geostatistics.averaged_variogram import AveragedVariogram
 from .geostatistics.variogram import Variogram
 from .model_files import Content, load_model
 
@@ -18,8 +19,13 @@ _SETTINGS = {
 }
 
 
-def variogram_content(variogram: Variogram, of: str) -> dict[str, Any]:
-    return {"of": of, "variogram": asdict(variogram)}
+def variogram_content(
+    variogram: Variogram, of: str, for_kriging: Variogram | None = None
+) -> dict[str, Any]:
+    content: dict[str, Any] = {"of": of, "variogram": asdict(variogram)}
+    if isinstance(for_kriging, AveragedVariogram):
+        content["average"] = for_kriging.stored()
+    return content
 
 
 def load_variogram(path: Path, of: str) -> Variogram:
@@ -36,7 +42,10 @@ def load_variogram(path: Path, of: str) -> Variogram:
 
 
 def _read(content: Content) -> tuple[Variogram, str]:
-    return Variogram.read(content), str(content.get("of") or _from_settings(content))
+    variogram = Variogram.read(content)
+    if "average" in content:
+        variogram = AveragedVariogram.restored(content["average"], variogram)
+    return variogram, str(content.get("of") or _from_settings(content))
 
 
 def _from_settings(content: Content) -> str:

@@ -11,8 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import CptError
-from ..geostatistics.kriging import Z90, Kriging
+from ..geostatistics.kriging import Kriging
 from ..geostatistics.levels import ground_at, krige_ground
+from ..geostatistics.variogram import Z90
 from ..palette import INK
 from ..progress import Progress
 from ..soundings import Soundings

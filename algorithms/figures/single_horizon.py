@@ -10,7 +10,8 @@ from ..fields import label_of
 from ..palette import ACCENT, INK
 from ..soundings import Soundings
 from ..stratigraphy.picks import FOUND, Picks
-from ..stratigraphy.single_horizon import DensityPicks, Rule
+from ..stratigraphy.rule_picks import Rule
+from ..stratigraphy.single_horizon import DensityPicks
 from .canvas import SMALL, add_legend, new_figure, thinned
 from .lettering import plain
 

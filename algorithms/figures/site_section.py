@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from ..geostatistics.kriging import Z90
+from ..geostatistics.variogram import Z90
 from ..palette import INK, soil_shades
 from ..stratigraphy.maps import GroundMaps
 from ..stratigraphy.picks import FOUND, unit_names

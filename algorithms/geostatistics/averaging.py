@@ -10,8 +10,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import stdtrit
@@ -20,6 +19,7 @@ from ..outline import nearest_distances
 from ..parallel import single_threaded_blas
 from ..progress import Progress
 from ..table import Array
+from .averaged_variogram import AveragedVariogram
 from .fitting import Constraints, PointGroup, point_groups, residuals
 from .observations import Observations
 from .solver import inverse_factor, orthonormal_terms
@@ -39,9 +39,6 @@ _LEAST_GAUSSIAN_NUGGET = 1e-3
 # The sill is integrated in closed form once it is known to within this, as a logarithm.
 _SILL_TOLERANCE = 0.3
 _SILL_ROUNDS = 8
-_TABLE_STEPS = 4096
-# In ranges: the exponential model's correlation is 1e-8 there.
-_TABLE_REACH = 6.0
 
 
 @dataclass(frozen=True)
@@ -57,51 +54,6 @@ class Prior:
     weight: float = 0.0
     dip: float = 0.0
     resolution: float = 0.0
-
-
-@dataclass(frozen=True)
-class AveragedVariogram(Variogram):
-    """`parts` are the structures that sum to the partial sill, and `range` is the longest's.
-
-    `weights` gives each model's probability. `likeliest` is the best candidate alone.
-    """
-
-    parts: Sequence[Variogram] = ()
-    weights: dict[str, float] = field(default_factory=dict)
-    dip_sd: float = 0.0
-    likeliest: Variogram | None = None
-
-    @property
-    def dip(self) -> float:
-        return self.dip_sd
-
-    def structure(self, lag: Array) -> Array:
-        """From a table, so that it costs the same however many parts there are."""
-        values, slopes = self._table
-        place = np.sqrt(np.minimum(lag, _TABLE_REACH, out=lag), out=lag)
-        place *= _TABLE_STEPS / math.sqrt(_TABLE_REACH)
-        row = place.astype(np.intp)
-        place *= slopes.take(row)
-        place += values.take(row)
-        return place
-
-    @cached_property
-    def _table(self) -> tuple[Array, Array]:
-        """A straight line for each step. The steps are even in the root of the lag."""
-        steps = np.arange(_TABLE_STEPS + 2.0)
-        distance = (steps / _TABLE_STEPS) ** 2 * _TABLE_REACH * self.range
-        covariance = np.sum([part.structure(distance / part.range) for part in self.parts], axis=0)
-        slopes = np.diff(covariance)
-        return covariance[:-1] - slopes * steps[:-1], slopes
-
-    def describe(self) -> str:
-        models = ", ".join(f"{name} {weight:.0%}" for name, weight in self.weights.items())
-        reach = self.distance_at(self.nugget + 0.95 * self.partial_sill)
-        return (
-            f"the mean of the plausible models ({models}), nugget {self.nugget:.4g}, partial sill "
-            f"{self.partial_sill:.4g} (total sill {self.sill:.4g}), practical range {reach:.4g} m"
-            f"{self._anisotropy_text}"
-        )
 
 
 def average_variograms(
@@ -142,17 +94,11 @@ def _mean_of(
             key = candidate.model, candidate.range
             nugget += scale * candidate.nugget
             sills[key] = sills.get(key, 0.0) + scale * candidate.partial_sill
-    return AveragedVariogram(
-        max(sills, key=sills.__getitem__)[0],
-        nugget,
-        sum(sills.values()),
-        max(reach for _, reach in sills),
-        fixed.azimuth,
-        fixed.ratio,
-        fixed.nugget_range,
-        parts=[Variogram(model, 0.0, sill, reach) for (model, reach), sill in sills.items()],
-        dip_sd=prior.dip,
+    parts = [Variogram(model, 0.0, sill, reach) for (model, reach), sill in sills.items()]
+    like = replace(
+        parts[0], azimuth=fixed.azimuth, ratio=fixed.ratio, nugget_range=fixed.nugget_range
     )
+    return replace(AveragedVariogram.of(parts, nugget, like), dip_sd=prior.dip)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from scipy.spatial.distance import cdist
 from ..errors import CptError
 from ..parallel import map_jobs
 from ..progress import Progress
-from ..table import Array, group_means
+from ..table import Array, bin_index, group_means
 from .sample_variogram import LAG_COUNT, SampleVariogram, fit_sills, usual_cutoff
 from .variogram import Variogram, correlation
 
@@ -48,7 +48,7 @@ class Composites:
         progress = progress or Progress()
         has_values = np.bincount(hole[known], minlength=len(xy)) > 0
         holes, hole = np.flatnonzero(has_values), (np.cumsum(has_values) - 1)[hole[known]]
-        level = np.floor(height[known] / step + 1e-9).astype(int)
+        level = bin_index(height[known], step)
         count = int(np.ptp(level)) + 1
         require_few_levels(count, step)
         cells = hole * count + level - level.min()

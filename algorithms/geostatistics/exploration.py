@@ -10,7 +10,7 @@ from ..table import Array, Columns, text_array
 from .composites import Composites, fit_layered, fit_one_direction
 from .fitting import residuals
 from .kriging import KrigingOptions
-from .model_choice import best_variogram
+from .model_choice import best_variogram, kriging_variogram
 from .observations import Observations
 from .sample_variogram import SampleVariogram, directional_variograms
 from .variogram import HOLE_EFFECT, UNBOUNDED_MODELS, Variogram, isotropic
@@ -30,9 +30,12 @@ class Direction:
 
 @dataclass(frozen=True)
 class Exploration:
+    """`variogram` fits best. `for_kriging` also carries the doubt about it, where it differs."""
+
     directions: list[Direction]
     variogram: Variogram
     scores: dict[str, float]
+    for_kriging: Variogram | None = None
 
     def table(self) -> Columns:
         def joined(parts: list[Array]) -> Array:
@@ -63,7 +66,8 @@ def explore_points(
     if len(data) > MOST_POINTS:
         raise CptError(f"A sample variogram takes {MOST_POINTS:,} points at most. Select a part.")
     data = data.cleaned(progress)
-    model, scores = best_variogram(data, options, progress.part(0, 0.5))
+    model, scores = best_variogram(data, options, progress.part(0, 0.3))
+    for_kriging = kriging_variogram(data, options, progress.part(0.3, 0.5), model)
     is_directional |= model.ratio != 1
     samples = directional_variograms(
         data.points,
@@ -81,7 +85,7 @@ def explore_points(
             Direction(f"Azimuth {azimuth}°", sample, replace(model, range=model.range / stretch))
             for azimuth, sample, stretch in zip(_AZIMUTHS, samples, stretches.tolist(), strict=True)
         ]
-    return Exploration(directions, model, scores)
+    return Exploration(directions, model, scores, for_kriging)
 
 
 def explore_holes(

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -37,10 +37,6 @@ class Constraints:
     ratio: float = 1.0
     nugget_range: float = 0.0
     exponent: float | None = None
-
-    @classmethod
-    def of(cls, saved: Variogram) -> "Constraints":
-        return cls(**{field.name: getattr(saved, field.name) for field in fields(cls)})
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -14,7 +15,7 @@ from .observations import Observations
 from .patches import PatchKriging
 from .solver import GlobalKriging
 from .unbounded import UnboundedKriging
-from .variogram import MODELS, UNBOUNDED_MODELS, Z90, Variogram  # noqa: F401
+from .variogram import MODELS, UNBOUNDED_MODELS, Variogram
 
 Kriging: TypeAlias = GlobalKriging | PatchKriging | NearestKriging | UnboundedKriging
 
@@ -30,10 +31,13 @@ _UNINFORMED = 0.7
 
 @dataclass(frozen=True)
 class KrigingOptions:
+    """A `saved` variogram replaces all fitting."""
+
     models: tuple[str, ...] = MODELS
     drift: str = "none"
     neighbours: int = AUTOMATIC
     fixed: Constraints = field(default_factory=Constraints)
+    saved: Variogram | None = None
 
 
 def build_kriging(
@@ -51,11 +55,11 @@ def build_kriging(
 
 def informed_distance(kriging: Kriging) -> float:
     """How far from a point, in metres, kriging still knows more than the mean of the site."""
-    variogram = kriging.variogram
-    half_site = float(np.linalg.norm(np.ptp(kriging.data.points, axis=0))) / 2
-    variance = variogram.semivariance(np.array([half_site]))[0]
-    # A dip is known everywhere, so the relief about it has to outgrow it too.
-    return variogram.distance_at(_UNINFORMED * (variance + (variogram.dip * half_site) ** 2 / 2))
+    data, variogram = kriging.data, kriging.variogram
+    if not np.ptp(data.values):
+        return math.inf
+    weights = 1 / (data.errors + variogram.sill)
+    return variogram.distance_at(_UNINFORMED * float(np.cov(data.values, aweights=weights, ddof=0)))
 
 
 def require_solvable(data: Observations, model: str, neighbours: int) -> None:

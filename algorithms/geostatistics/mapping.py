@@ -1,11 +1,12 @@
 """From one field of a point layer to a kriged map."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..errors import CptError, some_of
+from ..errors import CptError, counted, some_of
 from ..fields import label_of, standard_name
 from ..grid import MapRequest, Raster
 from ..progress import Progress
@@ -15,6 +16,11 @@ from .kriging import KrigingOptions, informed_distance
 from .model_choice import FittedKriging, fit_kriging, warn_if_unstructured
 from .observations import Observations, distinct_positions, require_support
 from .validation import Validation
+
+# The minimum and maximum that a quantity can have
+Limits = tuple[float, float]
+# Names of heights above a datum, and of other quantities that pass through zero
+_SIGNED = re.compile(r"elev|level|water_depth|(?<![a-z])(z|rl|nap|m?a?od|u2|bq|bound|ln)(?![a-z])")
 
 
 class StackedError(CptError):
@@ -86,8 +92,10 @@ def krige_map(
     progress: Progress,
     transform: str = "none",
     drift_rasters: Sequence[Sampler] = (),
+    limits: Limits = (-np.inf, np.inf),
 ) -> KrigedMap:
     data = replace(data, covariates=sampled(drift_rasters, data.points))
+    _require_within(data.values, limits, name)
     data = (data if transform == "none" else _logarithms(data, name)).cleaned(progress)
     require_support(data, options.drift)
     request.grid_around(data.points, 16)
@@ -109,16 +117,49 @@ def krige_map(
             result[:, known] = _way_back(
                 *fitted.kriging.predict(points[known], covariates[known], part), transform
             )
+        if ((result[0] < limits[0]) | (result[0] > limits[1])).any():
+            progress.note(_limits_text(name, limits))
+        result[0] = np.clip(result[0], *limits)
         return result
 
     checks = fitted.validation
     observed = checks.observed if transform == "none" else np.exp(checks.observed)
     predicted, sd = _way_back(checks.predicted, checks.variance, transform)
-    rmse = Validation(observed, predicted, sd**2).rmse
+    rmse = Validation(observed, np.clip(predicted, *limits), sd**2).rmse
     progress.note(f"Cross-validation RMSE: {rmse:.4g}. {fitted.validation_method}")
     bands = area.evaluate(predict, 2, np.float64, progress.part(0.25, 1))
     mean, deviation = (Raster(area.grid, [name], band[None]) for band in bands)
     return KrigedMap(fitted, mean, deviation, transform, rmse, predict)
+
+
+def value_limits(
+    values: Array, field: str = "", minimum: float | None = None, maximum: float | None = None
+) -> Limits:
+    """Those given. Without a minimum, values that are never negative stay so, but for levels."""
+    if minimum is None:
+        is_signed = bool(_SIGNED.search(field.lower())) or (values < 0).any()
+        minimum = -np.inf if is_signed else 0.0
+    return minimum, np.inf if maximum is None else maximum
+
+
+def _require_within(values: Array, limits: Limits, name: str) -> None:
+    for beyond, side, parameter, limit in (
+        (values < limits[0], "below", "MINIMUM", limits[0]),
+        (values > limits[1], "above", "MAXIMUM", limits[1]),
+    ):
+        if count := int(beyond.sum()):
+            raise CptError(
+                f"{name} is {side} the {parameter} of {limit:g} at {counted(count, 'point')}."
+            )
+
+
+def _limits_text(name: str, limits: Limits) -> str:
+    held = " or ".join(
+        f"{side} {limit:g}"
+        for side, limit in zip(("below", "above"), limits, strict=True)
+        if np.isfinite(limit)
+    )
+    return f"{name} is not mapped {held}. MINIMUM and MAXIMUM set other limits."
 
 
 def _logarithms(data: Observations, name: str) -> Observations:

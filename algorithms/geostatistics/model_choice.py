@@ -14,7 +14,7 @@ from .kriging import Kriging, KrigingOptions, build_kriging, require_solvable
 from .observations import Observations, Trend, require_support
 from .unbounded import fit_unbounded
 from .validation import Validation, cross_validate
-from .variogram import MATERN, MODELS, UNBOUNDED_MODELS, Variogram
+from .variogram import MODELS, UNBOUNDED_MODELS, Variogram
 
 
 @dataclass(frozen=True)
@@ -39,21 +39,31 @@ class FittedKriging:
 def fit_kriging(
     data: Observations, options: KrigingOptions | None = None, progress: Progress | None = None
 ) -> FittedKriging:
-    """A variogram whose sill is not given is the mean of all that the data allow."""
     options, progress = options or KrigingOptions(), progress or Progress()
-    fixed, fitting = options.fixed, progress.part(0, 0.8)
-    if fixed.partial_sill is not None or set(options.models) & set(UNBOUNDED_MODELS):
-        variogram, _ = best_variogram(data, options, fitting)
-    else:
-        _require_fittable(data, options, progress)
-        if not fixed.ratio:
-            stretched, _ = best_variogram(data, options, fitting)
-            fixed = replace(fixed, azimuth=stretched.azimuth, ratio=stretched.ratio)
-        prior = Prior(resolution=float(np.median(data.errors)))
-        models = (*MODELS, MATERN) if options.models == MODELS else options.models
-        variogram = average_variograms(data, models, options.drift, fixed, prior, fitting)
+    variogram = kriging_variogram(data, options, progress.part(0, 0.8))
     kriging = build_kriging(data, variogram, options.drift, options.neighbours)
     return FittedKriging(kriging, *cross_validate(kriging, progress.part(0.8, 1)))
+
+
+def kriging_variogram(
+    data: Observations, options: KrigingOptions, progress: Progress, best: Variogram | None = None
+) -> Variogram:
+    """Unless its sill is given, the mean of all the variograms that the data allow.
+
+    `best` is the answer of `best_variogram`, if that is at hand.
+    """
+    _require_fittable(data, options, progress)
+    if options.saved:
+        return options.saved
+    fixed = options.fixed
+    is_single = fixed.partial_sill is not None or not set(options.models) <= set(MODELS)
+    if is_single or not fixed.ratio:
+        best = best or best_variogram(data, options, progress)[0]
+        if is_single:
+            return best
+        fixed = replace(fixed, azimuth=best.azimuth, ratio=best.ratio)
+    prior = Prior(resolution=float(np.median(data.errors)))
+    return average_variograms(data, options.models, options.drift, fixed, prior, progress)
 
 
 def best_variogram(

@@ -12,7 +12,7 @@ from ..cross_validation import folds_of, spots
 from ..errors import CancelledError, CptError
 from ..grid import Grid, MapRequest, round_up
 from ..progress import Progress
-from ..table import Array, Columns, Sampler, group_means, text_array
+from ..table import Array, Columns, Sampler, bin_index, group_means, text_array
 from .columns import ColumnKriging
 from .composites import Composites, fit_layered, require_few_levels
 from .levels import ground_at, krige_ground
@@ -127,7 +127,7 @@ def voxel_model(
             f"A 3D model needs 3 or more holes with values; there are {len(composites.xy)}."
         )
     heights = data.elevation[np.isfinite(data.elevation + data.values[:, 0])]
-    levels = np.arange(np.floor(heights.max() / step), np.floor(heights.min() / step) - 1, -1)
+    levels = np.arange(bin_index(heights.max(), step), bin_index(heights.min(), step) - 1.0, -1)
     require_few_levels(len(levels), step)
     variables = data.values.shape[1] + (not data.classes)
     area = request.area_around(

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from ..soundings import GAP, Soundings
-from ..table import Array, group_means, run_starts
+from ..table import Array, bin_index, group_means, run_starts
 
 BIN = 0.1
 
@@ -25,7 +25,7 @@ class Bins:
     @classmethod
     def of(cls, soundings: Soundings) -> Bins:
         rows = np.flatnonzero(soundings.in_soil)
-        hole, index = soundings.hole[rows], (soundings["depth"][rows] / BIN + 1e-6).astype(int)
+        hole, index = soundings.hole[rows], bin_index(soundings["depth"][rows], BIN)
         is_first = np.ones(len(rows), dtype=bool)
         is_first[1:] = (np.diff(hole) > 0) | (np.diff(index) > GAP / BIN)
         # Sparse readings leave empty bins within a stretch. They stay, to keep its scale.

@@ -75,6 +75,11 @@ def variogram_report(found: Exploration, name: str) -> Report:
         lambda: directions_figure(found.directions),
         "The sample variograms with their counts of pairs, and the model.",
     )
+    if found.for_kriging and found.for_kriging is not found.variogram:
+        report.paragraph(
+            "Other variograms fit nearly as well. The saved file carries that doubt into a map's "
+            f"standard deviation, by kriging with {found.for_kriging.describe()}."
+        )
     if found.scores:
         report.paragraph("Each model was fitted, and each point then predicted from the others.")
         report.table(["Model", "Cross-validation RMSE"], found.scores.items())

@@ -41,8 +41,8 @@ class Evidence:
         evidence = cls(picks.xy, level, side, np.where(side, 0.0, filled(picks.sd[row], 0.0) ** 2))
         if (count := int(evidence.is_found.sum())) < LEVELS_TO_FIT:
             progress.warn(
-                f"'{name}' was found in only {counted(count, 'hole')}, too few to measure its "
-                f"relief. Its uncertainty leans on an assumed {ASSUMED_RELIEF:g} m."
+                f"'{name}' was found in only {counted(count, 'hole')}, too few to fit a "
+                f"variogram. Its uncertainty leans on an assumed {ASSUMED_RELIEF:g} m."
             )
         return evidence
 

@@ -13,7 +13,7 @@ from ..progress import Progress
 from ..rows import Rows
 from ..soundings import Soundings
 from ..table import Array, run_starts
-from .picks import AUTO, FOUND, NOT_REACHED, PREDRILLED, Picks
+from .picks import AUTO, FOUND, Picks
 
 _STEP = 0.02
 _MOST_CLASSES = 50
@@ -34,22 +34,6 @@ class DensityPicks:
     picks: Picks
     densest: Array
     densities: dict[int, Densities]
-
-
-@dataclass(frozen=True)
-class Rule:
-    """The first level, below a depth and an elevation, from which a field passes a threshold."""
-
-    field: str = "qc"
-    is_above: bool = True
-    threshold: float = 10.0
-    thickness: float = 1.0
-    below_depth: float = 0.0
-    below_level: float = np.inf
-
-    def describe(self) -> str:
-        sign = ">" if self.is_above else "<"
-        return f"{self.field} {sign} {self.threshold:g} for {self.thickness:g} m"
 
 
 def two_ic_classes(
@@ -94,7 +78,7 @@ def pick_by_density(
         raise CptError(
             f"There are {count} classes. Give two, or name the CLASS whose top is wanted."
         )
-    picks, densest, densities = _blank(soundings, name), np.full(len(classes), np.nan), {}
+    picks, densest, densities = blank_picks(soundings, name), np.full(len(classes), np.nan), {}
     is_known, depth = np.isfinite(classes), soundings["depth"]
     # The class that lies higher over the whole site is the one above the horizon.
     upper = int(
@@ -140,34 +124,7 @@ def pick_by_density(
     return DensityPicks(picks, densest, densities)
 
 
-def pick_by_rule(soundings: Soundings, rule: Rule, name: str) -> Picks:
-    picks, values = _blank(soundings, name), soundings[rule.field]
-    start = np.fmax(rule.below_depth, picks.ground - rule.below_level)
-    rows = np.flatnonzero(soundings.in_soil & np.isfinite(values))
-    if not len(rows):
-        raise CptError(f"No reading has a value of {rule.field}.")
-    holes = soundings.hole[rows]
-    top, base, breaks = reading_spans(holes, soundings["depth"][rows])
-    holds = values[rows] > rule.threshold if rule.is_above else values[rows] < rule.threshold
-    starts = run_starts(np.cumsum(breaks), holds)
-    hole, holds = holes[starts], holds[starts]
-    tops, bases = np.maximum(top[starts], start[hole]), base[np.append(starts[1:], len(rows)) - 1]
-
-    # A sounding that ends in a run still too thin may have reached the layer there.
-    last = np.append(run_starts(hole)[1:], len(hole)) - 1
-    picks.status[0, hole[last]] = NOT_REACHED
-    picks.level[0, hole[last]] = (
-        picks.ground[hole[last]] - np.where(holds, tops, np.maximum(bases, start[hole]))[last]
-    )
-    meets = np.flatnonzero(holds & (bases - tops >= rule.thickness - 1e-6))
-    first = meets[run_starts(hole[meets])]
-    unseen_above = breaks[starts[first]] & (tops[first] > start[hole[first]] + 0.5)
-    picks.status[0, hole[first]] = np.where(unseen_above, PREDRILLED, FOUND)
-    picks.level[0, hole[first]] = picks.ground[hole[first]] - tops[first]
-    return picks
-
-
-def _blank(soundings: Soundings, name: str) -> Picks:
+def blank_picks(soundings: Soundings, name: str) -> Picks:
     picks = Picks.blank([name], soundings.ids, soundings.xy, soundings.ground_level)
     picks.source[:] = AUTO
     return replace(picks, datum=soundings.datum())

@@ -64,14 +64,14 @@ def propose_locations(
     size = len(candidates)
 
     # (point, candidate) for each kriged surface, and how many of the chosen ones rest on it
-    covariances, weights = [], []
+    covariances, weights, total = [], [], 0.0
     for horizon, weight in zip(surfaces.horizons, _dependants(surfaces, horizons), strict=True):
         progress.check()
         if weight:
-            covariances.append(
-                global_solver(horizon.kriging).joint_covariance(points)[:, :size].astype(np.float32)
-            )
+            joint = global_solver(horizon.kriging).joint_covariance(points)
+            covariances.append(joint[:, :size].astype(np.float32))
             weights.append(weight / len(horizons))
+            total += weights[-1] * float(np.diag(joint)[size:].mean())
     before = float(np.nanmean(sd.bands**2, dtype=float))
     chosen: list[int] = []
     gains, is_free = [], np.ones(size, dtype=bool)
@@ -91,7 +91,7 @@ def propose_locations(
             )
         is_free &= np.hypot(*(candidates - candidates[best]).T) >= max(least_spacing, 1e-6)
         chosen.append(best)
-        gains.append(float(gain[best]))
+        gains.append(float(gain[best]) / max(total, 1e-30))
     if len(chosen) < count:
         progress.warn(f"Only {len(chosen)} locations fit at that spacing.")
 
@@ -104,8 +104,8 @@ def propose_locations(
         "ground_level": column.ground.mean.round(2),
         "target_level": toe.round(1),
         "target_depth": np.ceil(2 * (column.ground.mean - toe)) / 2,
-        "gain": np.array(gains) / before,
-        "sd_after": np.sqrt(np.maximum(before - np.cumsum(gains), 0.0)),
+        "gain": np.array(gains),
+        "sd_after": np.sqrt(before * np.maximum(1 - np.cumsum(gains), 0.0)),
     }
     return Proposal(columns, candidates[chosen], before**0.5, sd)
 

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy.spatial import cKDTree
 
 from ..cross_validation import spots
 from ..outline import usual_spacing
 from ..soundings import Soundings
-from ..table import Array, group_means
+from ..table import Array, bin_index, group_means
 
 BIN = 0.2
 LEAST_QC = 0.01
@@ -59,16 +60,12 @@ class SiteProfiles:
             soundings["depth"][rows],
             log_values(soundings)[:, rows],
         )
-        level = np.floor((soundings.ground_level[hole] - depth).round(6) / BIN).astype(int)
+        level = bin_index(soundings.ground_level[hole] - depth, BIN)
 
         def binned(index: Array) -> Array:
             size = index.max() + 1
-            return np.array(
-                [
-                    group_means(hole * size + index, v, count * size).reshape(count, size)
-                    for v in values
-                ]
-            )
+            means = [group_means(hole * size + index, v, count * size) for v in values]
+            return _bridged(np.reshape(means, (-1, count, size)))
 
         places = Places(
             soundings.xy,
@@ -80,7 +77,7 @@ class SiteProfiles:
             places,
             int(level.min()),
             binned(level - level.min()),
-            binned((depth / BIN).astype(int)),
+            binned(bin_index(depth, BIN)),
         )
 
     def __len__(self) -> int:
@@ -139,6 +136,18 @@ class SiteProfiles:
                 for mean, has in zip(means, known.sum(axis=1) > 0, strict=True)
             ]
         )
+
+
+def _bridged(bins: Array) -> Array:
+    """Readings up to half a metre apart skip one or two bins, which are interpolated."""
+    for gap in range(1, min(3, bins.shape[2] - 1)):
+        is_empty = sliding_window_view(np.isnan(bins), gap + 2, axis=2)
+        is_gap = ~is_empty[..., 0] & ~is_empty[..., -1] & is_empty[..., 1:-1].all(axis=-1)
+        variable, hole, start = np.nonzero(is_gap)
+        above, below = bins[variable, hole, start], bins[variable, hole, start + gap + 1]
+        for step in range(1, gap + 1):
+            bins[variable, hole, start + step] = above + (below - above) * step / (gap + 1)
+    return bins
 
 
 def _terms(values: Array) -> Array:

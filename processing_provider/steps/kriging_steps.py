@@ -43,7 +43,7 @@ def declare_variogram(add: Parameters, models: Sequence[str] = MODEL_CHOICES) ->
     add.choice(
         "VARIOGRAM",
         "Variogram model",
-        "Automatic tries the first three. Linear and power need PyKrige.",
+        "Automatic averages the first three. Linear and power need PyKrige.",
         models,
     )
     add.advanced.number("NUGGET", "Nugget", "If empty, it is fitted.", None, 0, 1e30)
@@ -177,13 +177,13 @@ def kriging_options(job: Job, of: str) -> KrigingOptions:
         nugget, partial_sill, reach, job.number("AZIMUTH"), job.number("ANISOTROPY")
     )
     models = MODELS if job.choice("VARIOGRAM") == "auto" else (job.choice("VARIOGRAM"),)
-    if saved := saved_variogram(job, of):
-        models, fixed = (saved.model,), Constraints.of(saved)
+    saved = saved_variogram(job, of)
     return KrigingOptions(
-        models,
+        (saved.model,) if saved else models,
         job.choice("DRIFT"),
         job.integer("NEIGHBOURS") if job.is_set("NEIGHBOURS") else 0,
         fixed,
+        saved,
     )
 
 

@@ -14,9 +14,9 @@ if TYPE_CHECKING:
 class Krige(Tool):
     """Maps a field of any point layer by ordinary or universal kriging, with its uncertainty.
 
-    Whatever you leave empty of the variogram is fitted, and models are compared by leaving out each
-    point in turn. The total sill is the nugget plus the partial sill. The range is the practical
-    one, at which 95% of the partial sill is reached (100% for the spherical model).
+    Unless you give the sill, the variogram is the mean of all that fit the data, so the standard
+    deviation includes the doubt about it. The total sill is the nugget plus the partial sill. The
+    range is the practical one, at which 95% of the partial sill is reached (100% if spherical).
     """
 
     ID, TITLE, GROUP, RESULT = "krige", "Krige", "kriging", "Kriging"
@@ -46,6 +46,12 @@ class Krige(Tool):
             "Krige logarithms, and map the mean (log) or the median.",
             ("none", "log", "log_median"),
         )
+        add.advanced.number(
+            "MINIMUM",
+            "Minimum possible value",
+            "If empty, it is 0 where no value is negative, unless the field is a level.",
+        )
+        add.advanced.number("MAXIMUM", "Maximum possible value", "If empty, there is none.")
         add.advanced.layer(
             "TARGETS", "Points to predict at", "They need not lie within the map.", optional=True
         )
@@ -59,13 +65,13 @@ class Krige(Tool):
             optional=True,
         )
         add.report("The variogram, and each point predicted from the others.")
-        add.score("RMSE", "Leave-one-out RMSE")
+        add.score("RMSE", "Cross-validation RMSE")
 
     def execute(self, job: Job) -> None:
         import numpy as np
 
         from ...algorithms.drawings.map_facts import run_of
-        from ...algorithms.geostatistics.mapping import krige_map
+        from ...algorithms.geostatistics.mapping import krige_map, value_limits
         from ...algorithms.reports.kriging import kriging_report
         from ..looks import raster_styles, styles
         from ..steps.contour_layers import write_contours
@@ -88,6 +94,7 @@ class Krige(Tool):
             job.progress,
             job.choice("TRANSFORM"),
             drifts,
+            value_limits(data.values, field, *map(job.optional_number, ("MINIMUM", "MAXIMUM"))),
         )
 
         facts = replace(facts, run=run_of(result.mean.bands))

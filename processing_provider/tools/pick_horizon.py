@@ -15,6 +15,7 @@ class PickHorizon(Tool):
     """Picks one horizon in every sounding, by a rule or where two classes' densities cross.
 
     The rule finds a bearing layer: the first level from which qc stays above 10 MPa for 1 m, say.
+    Fill or a crust on soft soil is passed over, and doubtful picks are flagged for review.
     The other methods are that of Rogiers et al. (2017), on two classes of Ic. They find the site's
     strongest contrast only; 'Find units' finds them all.
     """
@@ -49,6 +50,13 @@ class PickHorizon(Tool):
         )
         add.number(
             "BELOW_LEVEL", "Rule: look below this elevation (m)", "As well as below the depth."
+        )
+        add.number(
+            "SOFT_BELOW",
+            "Rule: pass over layers on soil softer than (qc, MPa)",
+            "For a rule on cone resistance. 0 picks the first layer, whatever lies under it.",
+            1.5,
+            0,
         )
         add.advanced.field(
             "CLASS_FIELD",
@@ -91,7 +99,7 @@ def _by_rule(job: Job, soundings: Soundings, crs: Any) -> Picks:
     from ...algorithms.figures.single_horizon import rule_figure
     from ...algorithms.reports.single_horizon import horizon_report
     from ...algorithms.rows import Rows
-    from ...algorithms.stratigraphy.single_horizon import Rule, pick_by_rule
+    from ...algorithms.stratigraphy.rule_picks import Rule, pick_by_rule
 
     rule = Rule(
         job.field("FIELD") or "qc",
@@ -100,16 +108,20 @@ def _by_rule(job: Job, soundings: Soundings, crs: Any) -> Picks:
         job.number_or("MIN_THICKNESS", 1.0),
         job.number_or("BELOW_DEPTH", 0.0),
         job.number_or("BELOW_LEVEL", float("inf")),
+        job.number("SOFT_BELOW"),
     )
     soundings = soundings.with_columns(
         Rows.of_soundings(soundings).having([rule.field], job.progress).columns
     )
-    picks = pick_by_rule(soundings, rule, job.text("NAME") or f"Top of {rule.describe()}")
+    picks = pick_by_rule(
+        soundings, rule, job.text("NAME") or f"Top of {rule.describe()}", job.progress
+    )
     job.outputs.drop("INTERVALS")
     job.outputs.report(
         lambda: horizon_report(
             picks,
-            f"as the first level with {rule.describe()}",
+            f"as the first level with {rule.describe()}"
+            + " that is no crust on soft soil" * rule.seeks_bearing_layer,
             lambda: rule_figure(soundings, picks, rule),
         )
     )

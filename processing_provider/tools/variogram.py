@@ -94,5 +94,5 @@ class VariogramTool(Tool):
                 "A vertical variogram alone cannot be kriged with, so no model is saved."
             )
             job.outputs.drop("MODEL")
-        job.outputs.model(KIND, variogram_content(found.variogram, of))
+        job.outputs.model(KIND, variogram_content(found.variogram, of, found.for_kriging))
         job.outputs.report(lambda: variogram_report(found, name))

@@ -5,12 +5,8 @@ from cpt_mapper.algorithms.errors import CptError
 from cpt_mapper.algorithms.examplesite.survey import example_site
 from cpt_mapper.algorithms.progress import Progress
 from cpt_mapper.algorithms.slicing import Slice, slice_soundings
-from cpt_mapper.algorithms.stratigraphy.single_horizon import (
-    Rule,
-    pick_by_density,
-    pick_by_rule,
-    two_ic_classes,
-)
+from cpt_mapper.algorithms.stratigraphy.rule_picks import Rule, pick_by_rule
+from cpt_mapper.algorithms.stratigraphy.single_horizon import pick_by_density, two_ic_classes
 
 from helpers import one_sounding
 

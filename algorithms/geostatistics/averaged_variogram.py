@@ -1,0 +1,92 @@
+"""A variogram that is the sum of many, such as the weighted mean of all that fit some data."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..model_files import Content, numbers
+from ..table import Array
+from .variogram import MODELS, Variogram
+
+_TABLE_STEPS = 4096
+# In ranges: the exponential model's correlation is 1e-8 there.
+_TABLE_REACH = 6.0
+
+
+@dataclass(frozen=True)
+class AveragedVariogram(Variogram):
+    """`parts` are the structures that sum to the partial sill, and `range` is the longest's.
+
+    `weights` gives each model's probability. `likeliest` is the best candidate alone.
+    """
+
+    parts: Sequence[Variogram] = ()
+    weights: dict[str, float] = field(default_factory=dict)
+    dip_sd: float = 0.0
+    likeliest: Variogram | None = None
+
+    @classmethod
+    def of(cls, parts: Sequence[Variogram], nugget: float, like: Variogram) -> AveragedVariogram:
+        """With the anisotropy, and the range of the nugget, of another variogram."""
+        return cls(
+            max(parts, key=lambda part: part.partial_sill).model,
+            nugget,
+            sum(part.partial_sill for part in parts),
+            max(part.range for part in parts),
+            like.azimuth,
+            like.ratio,
+            like.nugget_range,
+            parts=parts,
+        )
+
+    def stored(self) -> dict[str, Any]:
+        parts = [[part.model, part.partial_sill, part.range] for part in self.parts]
+        return {"nugget": self.nugget, "parts": parts, "weights": self.weights}
+
+    @classmethod
+    def restored(cls, stored: Content, like: Variogram) -> AveragedVariogram:
+        parts = [
+            Variogram(model, 0.0, *numbers(rest, 2).tolist()) for model, *rest in stored["parts"]
+        ]
+        if any(part.model not in MODELS for part in parts):
+            raise ValueError("the variogram is not a valid one")
+        weights = {str(model): float(weight) for model, weight in stored["weights"].items()}
+        return replace(cls.of(parts, float(numbers(stored["nugget"])), like), weights=weights)
+
+    @property
+    def dip(self) -> float:
+        return self.dip_sd
+
+    def structure(self, lag: Array) -> Array:
+        """From a table, so that it costs the same however many parts there are."""
+        values, slopes = self._table
+        place = np.sqrt(np.minimum(lag, _TABLE_REACH, out=lag), out=lag)
+        place *= _TABLE_STEPS / math.sqrt(_TABLE_REACH)
+        row = place.astype(np.intp)
+        place *= slopes.take(row)
+        place += values.take(row)
+        return place
+
+    @cached_property
+    def _table(self) -> tuple[Array, Array]:
+        """A straight line for each step. The steps are even in the root of the lag."""
+        steps = np.arange(_TABLE_STEPS + 2.0)
+        distance = (steps / _TABLE_STEPS) ** 2 * _TABLE_REACH * self.range
+        covariance = np.sum([part.structure(distance / part.range) for part in self.parts], axis=0)
+        slopes = np.diff(covariance)
+        return covariance[:-1] - slopes * steps[:-1], slopes
+
+    def describe(self) -> str:
+        models = ", ".join(f"{name} {weight:.0%}" for name, weight in self.weights.items())
+        reach = self.distance_at(self.nugget + 0.95 * self.partial_sill)
+        return (
+            f"the mean of the plausible models ({models}), nugget {self.nugget:.4g}, partial sill "
+            f"{self.partial_sill:.4g} (total sill {self.sill:.4g}), practical range {reach:.4g} m"
+            f"{self._anisotropy_text}"
+        )

@@ -4,7 +4,7 @@ import csv
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from ..progress import Progress
 from .cells import Cells
@@ -14,6 +14,7 @@ from .sheet import TEXT_QUANTITIES, Sheet, kind_of, meanings
 from .sheet_holes import holes_in
 from .units import unit_named
 from .vocabulary import understand
+from .workbook import Worksheet
 
 # How far down a file its headings may stand.
 _HEADER_ROWS = 200
@@ -56,17 +57,16 @@ def read_text_table(text: str, source: Source) -> list[Hole]:
     raise FileError(_NO_TABLE)
 
 
-def read_worksheets(sheets: dict[str, list[Numbered]], source: Source) -> list[Hole]:
+def read_worksheets(sheets: dict[str, Worksheet], source: Source) -> list[Hole]:
     found, settings = {}, []
     for name, rows in sheets.items():
-        start = next(
-            (i for i, row in enumerate(rows[:_HEADER_ROWS]) if _are_headings(row[1])), None
-        )
+        top = [cells for _, cells in islice(rows, _HEADER_ROWS)]
+        start = next((i for i, cells in enumerate(top) if _are_headings(cells)), None)
         if start is not None:
-            above = [cells for _, cells in rows[:start]]
-            found[name] = _sheet(above, iter(rows[start:]), rows[-1][0], source, ragged=True)
+            table = islice(rows, start, None)
+            found[name] = _sheet(top[:start], table, rows.lines[-1], source, ragged=True)
         elif len(rows) == 2:
-            settings += [list(pair) for pair in zip(rows[0][1], rows[1][1], strict=False)]
+            settings += [list(pair) for pair in zip(*top, strict=False)]
         elif rows:
             source.report("note", f"Worksheet '{name}' has no table that is recognised.")
     if not found:

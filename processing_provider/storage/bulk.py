@@ -5,16 +5,19 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from osgeo import ogr
+from osgeo import gdal, ogr
 
 from ...algorithms.progress import Progress
 from ...algorithms.table import Array, Columns, over_runs, run_starts, text_array
 from .arrow_batch import ArrowBatch
-from .gdal_errors import gdal_errors
+from .gdal_errors import gdal_errors, gdal_option
 
 # These came with GDAL 3.6 and 3.9.
 CAN_READ = hasattr(ogr.Layer, "GetArrowStreamAsNumPy")
 CAN_WRITE = hasattr(ogr.Layer, "WriteArrow")
+# Until GDAL 3.8.3 the GeoPackage driver's own reader scrambles booleans, and the generic one is
+# right: https://github.com/OSGeo/gdal/issues/8998
+_SCRAMBLES_BOOLEANS = int(gdal.VersionInfo()) < 3_08_03_00
 _NOWHERE = np.full(3, np.nan).tobytes()
 
 # Each has every field's values with which of them are known, and then the points.
@@ -36,14 +39,12 @@ def read_geopackage(
     table.SetIgnoredFields([stored.name for stored in table.schema if stored.name not in is_number])
     parts: dict[str, list[Array]] = {name: [np.empty(0)] for name in is_number}
     points, total = [np.empty((0, 3))], max(table.GetFeatureCount(), 1)
-    for batch in table.GetArrowStreamAsNumPy():
-        points.append(_points(batch[table.GetGeometryColumn()]))
-        for name, arrays in parts.items():
-            values = batch[name]
-            arrays.append(
-                np.ma.filled(values.astype(float), np.nan) if is_number[name] else _texts(values)
-            )
-        progress.update(min(sum(map(len, points)) / total, 1.0))
+    with gdal_option("OGR_GPKG_STREAM_BASE_IMPL", "YES" if _SCRAMBLES_BOOLEANS else "NO"):
+        for batch in table.GetArrowStreamAsNumPy():
+            points.append(_points(batch[table.GetGeometryColumn()]))
+            for name, arrays in parts.items():
+                arrays.append((_numbers if is_number[name] else _texts)(batch[name]))
+            progress.update(min(sum(map(len, points)) / total, 1.0))
     return joined(parts, progress), np.concatenate(points)
 
 
@@ -54,6 +55,10 @@ def joined(parts: dict[str, list[Array]], progress: Progress) -> Columns:
         progress.check()
         columns[name] = np.concatenate(parts.pop(name))
     return columns
+
+
+def _numbers(values: Any) -> Array:
+    return np.asarray(np.ma.filled(values.astype(float), np.nan))
 
 
 def _texts(values: Any) -> Array:

@@ -12,7 +12,7 @@ test: $(READY)
 	$(RUN) pytest -n 2 $(ARGS)
 
 test-oldest: $(OLDEST)/.ready
-	CPT_ENV="$(CURDIR)/$(OLDEST)" $(RUN) pytest -n 2 $(ARGS)
+	CPT_OLDEST=1 CPT_ENV="$(CURDIR)/$(OLDEST)" $(RUN) pytest -n 2 $(ARGS)
 
 lint: $(READY)
 	$(RUN) ruff check .
@@ -40,8 +40,7 @@ endef
 $(READY): environment.yml
 	$(call create,environment.yml)
 
-# The oldest QGIS and NumPy that are supported
-$(OLDEST)/.ready: environment.yml
+$(OLDEST)/.ready: environment.yml scripts/oldest.sed
 	mkdir -p .build
-	sed -e 's/- qgis=.*/- qgis=3.40/' -e 's/- numpy$$/- numpy=1.26/' environment.yml > .build/oldest.yml
+	sed -f scripts/oldest.sed environment.yml > .build/oldest.yml
 	$(call create,.build/oldest.yml)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.patches import Patch
 
 from ..table import Array
@@ -30,9 +31,18 @@ def new_figure(
 
 def add_legend(figure: Figure, entries: Iterable[tuple[str, str]], columns: int = 4) -> None:
     handles = [Patch(color=colour, label=plain(name)) for name, colour in entries]
-    figure.legend(
-        handles=handles, loc="outside lower center", ncols=columns, frameon=False, fontsize=SMALL
-    )
+    figure.legend(handles=handles, loc="lower center", ncols=columns, frameon=False, fontsize=SMALL)
+    figure.set_layout_engine(_AboveLegend())
+
+
+class _AboveLegend(ConstrainedLayoutEngine):
+    """Before matplotlib 3.7, constrained layout leaves no room for a figure's legend."""
+
+    def execute(self, fig: Figure) -> Any:
+        top = max((legend.get_window_extent().y1 for legend in fig.legends), default=0.0)
+        share = min(top / fig.bbox.height, 0.9)
+        self.set(rect=(0, share, 1, 1 - share))
+        return super().execute(fig)
 
 
 def long_axis(xy: Array) -> Array:

@@ -86,7 +86,7 @@ def test_the_zip_keeps_the_plugin_repositorys_rules(tmp_path):
     for key in ("email", "repository", "tracker", "homepage"):
         assert stated[key] or f"| `{key}` |" in to_fill
     assert (folder / stated["icon"]).is_file()
-    packages = (folder / "requirements.txt").read_text().split()
+    packages = re.findall(r"^[\w-]+", (folder / "requirements.txt").read_text(), re.MULTILINE)
     assert all(package in stated["about"].lower() for package in packages)
     assert f'version = "{stated["version"]}"' in (ROOT / "pyproject.toml").read_text()
     assert f"## {stated['version']}\n" in (folder / "CHANGELOG.md").read_text()

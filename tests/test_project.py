@@ -32,8 +32,11 @@ def test_imports_run_one_way():
 
 
 def test_starting_qgis_imports_nothing_heavy():
-    heavy = {"scipy", "matplotlib", "lxml", "sklearn"}
-    code = f"import sys, cpt_mapper.plugin; print({heavy} & set(sys.modules))"
+    heavy = {"scipy", "matplotlib", "lxml", "charset_normalizer", "sklearn", "importlib.metadata"}
+    code = (
+        "import sys, cpt_mapper.plugin as plugin, cpt_mapper.ui.unmet_needs; "
+        f"print(plugin.unmet_needs() or {heavy} & set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 

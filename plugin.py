@@ -11,7 +11,7 @@ from .algorithms.packages import old_python, unmet_needs
 if old_python():
     from .processing_provider.stand_ins import StandInProvider as Provider
 else:
-    from .processing_provider.provider import CptProvider as Provider  # type: ignore[assignment]
+    from .processing_provider.provider import CptProvider as Provider
 
 
 class CptMapperPlugin:

@@ -22,7 +22,13 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def locked(where: str) -> CptError:
+    return CptError(f"{where} is locked. Close the program that has it open.")
+
+
 def write_failure(where: str, reason: str) -> CptError:
+    if "database is locked" in reason:
+        return locked(where)
     return CptError(
         f"Could not write {where} ({reason.strip()}). Check that the disk has room, and that no "
         "other program has it open."

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -34,6 +34,7 @@ from .storage.gdal_errors import gdal_errors
 from .storage.layer_writer import Features
 from .storage.raster_reader import geotransform
 from .storage.raster_writer import save_raster
+from .storage.vector_formats import SPREADSHEETS, vector_driver
 
 if TYPE_CHECKING:
     from .frame import Frame
@@ -173,23 +174,34 @@ class Outputs:
             self._add(name, size, partial(write, self._to.staging.path_for(path)))
 
     def commit(self) -> dict[str, Any]:
-        # What cannot be staged goes last, when little else can fail.
-        writes = sorted(self._writes, key=lambda write: write.name in self._to.sinks)
-        total, done = sum(write.size for write in writes), 0.0
-        for write in writes:
-            try:
-                write.action(self._job.writing.part(done / total, (done + write.size) / total))
-            finally:
-                if write.name in self._to.files:
-                    self._to.staging.require_room(self._to.files[write.name])
-            done += write.size
-        if not any(self._to.appends(name) for name in self._to.sinks):
-            self._job.writing.update(1.0)
-        for name, look in self._table_looks.items():
-            self._commit_table(name, look)
-        self._to.staging.commit()
+        total, done = sum(write.size for write in self._writes), 0.0
+
+        def perform(names: Collection[str]) -> None:
+            nonlocal done
+            # Rows added to a user's layer cannot be taken back, so they go last of all.
+            for write in sorted(self._writes, key=lambda write: self._to.appends(write.name)):
+                if write.name in names:
+                    self._perform(write, done / total, (done + write.size) / total)
+                    done += write.size
+
+        perform(self._to.files.keys() | (self._to.sinks - self._to.lasting))
+        self._to.take_turns()
+        perform(self._to.tables)
+        self._job.writing.update(done / total if total else 1.0)
+        with self._to.put_in_place(set(self._table_looks)):
+            # What cannot be staged is written when little else can fail.
+            perform(self._to.lasting)
         self._sunk_layers.clear()
+        for name, look in self._table_looks.items():
+            self._finish_table(name, look)
         return self._results
+
+    def _perform(self, write: _Write, start: float, end: float) -> None:
+        try:
+            write.action(self._job.writing.part(start, end))
+        finally:
+            if write.name in self._to.files:
+                self._to.staging.require_room(self._to.files[write.name])
 
     def close(self, has_failed: bool) -> None:
         self._to.discard()
@@ -212,14 +224,24 @@ class Outputs:
     def _save_features(self, name: str, features: Features, look: Look, progress: Progress) -> None:
         path = self._to.staging.path_for(self._to.files[name])
         layer = features.save(path, path.name, self._job.context, progress)
-        if layer.isValid():
+        driver = vector_driver(path)
+        if driver == "DXF":
+            if features.drawing is None:
+                progress.warn(f"A DXF has no fields, so {path.name} holds only the shapes.")
+            # It has its own colours, but no CRS, and none of the fields that a look needs.
+            look = replace(look, style=lambda loaded, _: loaded.setCrs(features.crs), parts=())
+        elif driver == "PGDUMP":
+            self._unload({self._results[name]})
+        elif layer.isValid():
             self._dress(layer, look)
             _save_style(layer)
+        if driver in SPREADSHEETS and features.is_spatial:
+            progress.warn(f"{path.name} holds the fields but no positions. A .csv holds both.")
         self._present(name, look)
 
-    def _commit_table(self, name: str, look: Look) -> None:
+    def _finish_table(self, name: str, look: Look) -> None:
         context, value = self._job.context, self._job.parameters[name]
-        layer = self._to.tables[name].commit(self._job.provenance)
+        layer = self._to.tables[name].layer()
         self._dress(layer, look)
         if layer.providerType() == "ogr":
             _save_style(layer)

@@ -1,6 +1,7 @@
 """The CONTOURS and FILLED_CONTOURS outputs of the raster tools."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,11 +9,13 @@ from qgis.core import Qgis, QgsGeometry, QgsLineString, QgsMemoryProviderUtils, 
 
 from ...algorithms.contours import band_edges, contour_bands, contour_lines, is_major
 from ...algorithms.grid import Grid, Raster
+from ...algorithms.palette import ramp_colours
 from ...algorithms.progress import Progress
 from ...algorithms.table import Array, Columns, text_array
 from ..frame import Frame
 from ..job import Job
 from ..looks import styles
+from ..storage.dxf_writer import Entity, layer_name
 from ..storage.layer_writer import Features
 
 
@@ -42,9 +45,7 @@ def write_contours(job: Job, raster: Raster, frame: Frame) -> None:
             for i, points in contour_lines(raster.grid, values, edges[band]):
                 keys.append((band, i))
                 shapes.append(QgsGeometry(line(points)))
-        features = Features(
-            [(attributes(keys), shapes)], len(keys), Qgis.WkbType.LineString, frame.crs
-        )
+        features = _features(attributes(keys), shapes, Qgis.WkbType.LineString, frame)
         job.outputs.features("CONTOURS", features, styles.contours(raster.names))
     if job.outputs.wants("FILLED_CONTOURS"):
         keys, shapes = [], []
@@ -56,10 +57,33 @@ def write_contours(job: Job, raster: Raster, frame: Frame) -> None:
         columns = attributes(keys) | {
             "upper": np.array([edges[b][i + 1] for b, i in keys], dtype=float)
         }
-        features = Features([(columns, shapes)], len(keys), Qgis.WkbType.Polygon, frame.crs)
+        features = _features(columns, shapes, Qgis.WkbType.Polygon, frame)
         job.outputs.features(
             "FILLED_CONTOURS", features, styles.filled_contours(raster.names, edges)
         )
+
+
+def _features(columns: Columns, shapes: list[Any], wkb_type: Any, frame: Frame) -> Features:
+    drawing = partial(_drawing, columns, shapes)
+    return Features([(columns, shapes)], len(shapes), wkb_type, frame.crs, drawing=drawing)
+
+
+def _drawing(columns: Columns, shapes: list[Any]) -> Iterator[Entity]:
+    """Each at its level. A surface has layers of major and minor lines, or one for each band."""
+    colours = {}
+    for band in np.unique(columns["band"]).tolist():
+        levels = np.unique(columns["level"][columns["band"] == band]).tolist()
+        colours[band] = dict(zip(levels, ramp_colours("level", len(levels)), strict=True))
+    for row, shape in enumerate(shapes):
+        band, level, style = int(columns["band"][row]), float(columns["level"][row]), ""
+        if "upper" in columns:
+            part = f"{level:g} to {columns['upper'][row]:g}"
+            style = f"BRUSH(fc:{colours[band][level]})"
+        else:
+            part = "major" if columns["major"][row] else "minor"
+        raised = shape.constGet().clone()
+        raised.addZValue(level)
+        yield Entity(layer_name(band, columns["name"][row], part), QgsGeometry(raised), style)
 
 
 def contour_layer(values: Array, transform: Sequence[float], crs: Any, progress: Progress) -> Any:

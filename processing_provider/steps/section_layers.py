@@ -1,6 +1,7 @@
 """Sections as ordinary layers: x is the distance, and y the exaggerated elevation."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,12 @@ from ...algorithms.palette import INK
 from ...algorithms.table import Array, text_array
 from ..looks import section_styles
 from ..outputs import Outputs
+from ..storage.dxf_writer import Entity, layer_name, text_style
 from ..storage.layer_writer import Features
 
 _POLYGONS = ("unit", "voxel", "band", "soil")
+# For a DXF: each kind of label's relative height, anchor and angle
+_TEXTS = {"title": (1.7, 4, 0), "elevation": (1, 6, 0), "distance": (1, 8, 0), "hole": (1, 4, 90)}
 
 
 def write_section_layers(
@@ -38,6 +42,7 @@ def write_section_layers(
             points = (shape.points + np.array([0, shift])) * [1, exaggeration]
             rows[name].append((section.name, shape, points))
 
+    text_height = min(exaggeration * (s.top - s.bottom) for s in sections) / 50
     for name, wkb_type, look in (
         ("POLYGONS", Qgis.WkbType.Polygon, section_styles.section_fills(sections)),
         ("TRACES", Qgis.WkbType.LineString, section_styles.section_lines()),
@@ -47,10 +52,32 @@ def write_section_layers(
         for field in ("kind", "label", "colour"):
             columns[field] = text_array([getattr(shape, field) for _, shape, _ in rows[name]])
         shapes = [_geometry(name, points) for _, _, points in rows[name]]
-        features = Features(
-            [(columns, shapes)], len(shapes), wkb_type, QgsCoordinateReferenceSystem()
-        )
+        drawing = partial(_drawing, name, rows[name], text_height)
+        nowhere = QgsCoordinateReferenceSystem()
+        features = Features([(columns, shapes)], len(shapes), wkb_type, nowhere, drawing=drawing)
         outputs.features(name, features, look)
+
+
+def _drawing(
+    name: str, rows: list[tuple[str, Shape, Array]], text_height: float
+) -> Iterator[Entity]:
+    """Each unit, soil and horizon has a CAD layer of its own."""
+    for _, shape, points in rows:
+        layer, geometry = layer_name(shape.kind), _geometry(name, points)
+        if shape.kind in ("unit", "soil", "horizon"):
+            layer = layer_name(shape.kind, shape.label)
+        if name == "LABELS":
+            size, anchor, angle = _TEXTS.get(shape.kind, (1, 4, 0))
+            style = text_style(shape.label, size * text_height, anchor, angle)
+            yield Entity(layer_name("text", shape.kind), geometry, style)
+        elif shape.kind == "band":
+            # A hatch would hide the units under it.
+            yield Entity(layer, QgsGeometry(geometry.constGet().boundary()))
+        elif name == "POLYGONS":
+            yield Entity(layer, geometry, f"BRUSH(fc:{shape.colour})")
+        else:
+            # With no colour it shows on a black screen too.
+            yield Entity(layer, geometry)
 
 
 def _geometry(name: str, points: Array) -> Any:

@@ -96,14 +96,16 @@ def append_points(address: str, table_name: str, names: list[str], batches: Batc
             if (table := dataset.GetLayerByName(table_name)) is None:
                 return [*failures, "its table could not be made"]
             geometry = table.GetGeometryColumn()
-            dataset.StartTransaction()
             for fields, places in batches:
+                # One for each batch, since nobody can read a GeoPackage during a large one.
+                dataset.StartTransaction()
                 columns = dict(zip(names, fields, strict=True)) | {geometry: _as_wkb(places)}
                 options = [f"GEOMETRY_NAME={geometry}"]
                 table.WriteArrow(ArrowBatch(columns), createFieldsFromSchema=False, options=options)
+                if not failures:
+                    dataset.CommitTransaction()
                 if failures:
                     return failures
-            dataset.CommitTransaction()
         finally:
             dataset.Close()
     return failures

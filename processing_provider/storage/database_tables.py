@@ -1,4 +1,4 @@
-"""Outputs that are a table of a database or a shared GeoPackage.
+"""Outputs that are a table of a database.
 
 Each is written under another name, and takes the place of any earlier table only once it is whole.
 """
@@ -6,7 +6,7 @@ Each is written under another name, and takes the place of any earlier table onl
 from __future__ import annotations
 
 import re
-import secrets
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -25,12 +25,12 @@ from qgis.PyQt import sip
 
 from ...algorithms.errors import CptError
 from ...algorithms.progress import Progress
-from .gdal_errors import gdal_errors, gdal_option
+from .gdal_errors import gdal_option
+from .geopackage import GeoPackageTable, unfinished_name
 from .input_layers import InputLayer
 from .layer_writer import Features
 
 _ADDRESS = re.compile(r"(\w{3,}):(?://)?(.+)", re.DOTALL)
-_UNFINISHED = "cpt_unfinished_"
 
 
 def table_at(address: str) -> GeoPackageTable | PostgresTable | None:
@@ -46,74 +46,12 @@ def table_at(address: str) -> GeoPackageTable | PostgresTable | None:
     return PostgresTable(uri) if match[1] in ("postgres", "postgis") else None
 
 
-def _connection(provider: str, uri: str) -> Any:
-    return QgsProviderRegistry.instance().providerMetadata(provider).createConnection(uri, {})
-
-
-def tables_in(path: Path) -> list[str]:
-    """The layers of a GeoPackage. None are found in anything else."""
-    with gdal_errors():
-        layers = QgsProviderRegistry.instance().querySublayers(str(path))
-    return [layer.name() for layer in layers if layer.name() != "layer_styles"]
-
-
-def require_unlocked(path: Path) -> None:
-    """At once: QGIS would wait half a minute for it, deaf to Cancel."""
-    with gdal_option("SQLITE_BUSY_TIMEOUT", "300"), gdal_errors() as failures:
-        if dataset := ogr.Open(str(path), update=True):
-            dataset.ExecuteSQL("BEGIN IMMEDIATE; ROLLBACK")
-        del dataset
-    if any("is locked" in failure for failure in failures):
-        raise CptError(f"{path.name} is locked. Close the program that has it open.")
-
-
-class GeoPackageTable:
-    def __init__(self, path: Path, name: str) -> None:
-        self.path, self.name = path.resolve(), name
-        self.key = self.path, name.lower()
-        self._staged, self._is_new_file = _UNFINISHED + secrets.token_hex(4), False
-        self._is_begun = False
-
-    def holds(self, layer: InputLayer) -> bool:
-        if not (layer.path and layer.path.exists() and self.path.exists()):
-            return False
-        if not self.path.samefile(layer.path):
-            return False
-        return (layer.table or next(iter(tables_in(self.path)), "")).lower() == self.name.lower()
-
-    def write(self, features: Features, context: Any, progress: Progress) -> None:
-        self._is_begun, self._is_new_file = True, not self.path.exists()
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        features.save(
-            self.path, f"{self.name} in {self.path.name}", context, progress, self._staged
-        )
-
-    def commit(self, provenance: str) -> QgsVectorLayer:
-        try:
-            connection = _connection("ogr", str(self.path))
-            for old in tables_in(self.path):
-                if old.lower() == self.name.lower():
-                    connection.dropVectorTable("", old)
-            self._is_begun = False
-            connection.renameVectorTable("", self._staged, self.name)
-        except QgsProviderConnectionException as error:
-            raise CptError(f"Cannot replace {self.name} in {self.path.name}: {error}") from error
-        return QgsVectorLayer(f"{self.path}|layername={self.name}", self.name, "ogr")
-
-    def discard(self) -> None:
-        if self._is_begun and self.path.exists():
-            with suppress(QgsProviderConnectionException):
-                _connection("ogr", str(self.path)).dropVectorTable("", self._staged)
-            if self._is_new_file and not tables_in(self.path):
-                with suppress(OSError):
-                    self.path.unlink()
-
-
 class PostgresTable:
     def __init__(self, uri: QgsDataSourceUri) -> None:
         self._uri, self.name = uri, uri.table()
-        self._schema, self._staged = uri.schema() or "public", _UNFINISHED + secrets.token_hex(4)
+        self._schema, self._staged = uri.schema() or "public", unfinished_name()
         self.key = uri.database(), self._schema, self.name
+        self.server = uri.connectionInfo(False)
         self._is_begun = False
 
     def holds(self, layer: InputLayer) -> bool:
@@ -149,33 +87,50 @@ class PostgresTable:
                 features.add_in_bulk(f"PG:{server}", table, shown_as, progress)
         self._final_address = self._address(self.name, features)
 
-    def commit(self, provenance: str) -> QgsVectorLayer:
+    def replacement(self, provenance: str) -> str:
+        """The SQL that puts it in place."""
         schema, staged, name = map(
             QgsExpression.quotedColumnRef, (self._schema, self._staged, self.name)
         )
-        try:
-            # Sent together, these are one transaction.
-            self._connect().executeSql(
-                f"SET LOCAL lock_timeout = '3s'; DROP TABLE IF EXISTS {schema}.{name}; "
-                f"ALTER TABLE {schema}.{staged} RENAME TO {name}; "
-                f"COMMENT ON TABLE {schema}.{name} IS {QgsExpression.quotedString(provenance)}"
-            )
-        except QgsProviderConnectionException as error:
-            reason = str(error).rpartition("ERROR:")[2].strip().partition("\n")[0]
-            raise CptError(f"Cannot replace the table {self.name}: {reason}") from error
+        return (
+            f"DROP TABLE IF EXISTS {schema}.{name}; "
+            f"ALTER TABLE {schema}.{staged} RENAME TO {name}; "
+            f"COMMENT ON TABLE {schema}.{name} IS {QgsExpression.quotedString(provenance)}; "
+        )
+
+    def layer(self) -> QgsVectorLayer:
         self._is_begun = False
         return QgsVectorLayer(self._final_address, self.name, "postgres")
 
     def discard(self) -> None:
         if self._is_begun:
             with suppress(QgsProviderConnectionException):
-                self._connect().dropVectorTable(self._schema, self._staged)
-
-    def _connect(self) -> Any:
-        return _connection("postgres", self._uri.connectionInfo(False))
+                _connect(self.server).dropVectorTable(self._schema, self._staged)
 
     def _address(self, table: str, features: Features) -> str:
         uri = QgsDataSourceUri(self._uri)
         geometry = (uri.geometryColumn() or "geom") if features.is_spatial else ""
         uri.setDataSource(self._schema, table, geometry, "", uri.keyColumn())
         return str(uri.uri(False))
+
+
+def replace_tables(
+    tables: Sequence[PostgresTable], provenance: str, as_rehearsal: bool = False
+) -> None:
+    """Those of one database are replaced together. A rehearsal only finds out if they can be."""
+    for server in dict.fromkeys(table.server for table in tables):
+        own = [table for table in tables if table.server == server]
+        statements = "".join(table.replacement(provenance) for table in own)
+        try:
+            # Sent together, these are one transaction.
+            _connect(server).executeSql(
+                f"SET LOCAL lock_timeout = '3s'; {statements}{'ROLLBACK' if as_rehearsal else ''}"
+            )
+        except QgsProviderConnectionException as error:
+            reason = str(error).rpartition("ERROR:")[2].strip().partition("\n")[0]
+            names = " and ".join(table.name for table in own)
+            raise CptError(f"Cannot replace the table {names}: {reason}") from error
+
+
+def _connect(server: str) -> Any:
+    return QgsProviderRegistry.instance().providerMetadata("postgres").createConnection(server, {})

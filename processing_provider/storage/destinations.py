@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,18 +13,30 @@ from qgis.core import (
     QgsProcessing,
     QgsProcessingOutputLayerDefinition,
     QgsProperty,
-    QgsVectorFileWriter,
+    QgsProviderRegistry,
 )
 
 from ...algorithms.errors import CptError, some_of
-from .database_tables import GeoPackageTable, PostgresTable, require_unlocked, table_at, tables_in
+from .database_tables import PostgresTable, replace_tables, table_at
+from .geopackage import (
+    GeoPackageTable,
+    clear_unfinished,
+    require_unlocked,
+    swap_back,
+    swap_in,
+    tables_in,
+)
 from .raster_writer import raster_driver
 from .staging import Staging
+from .turns import Turns, turn_if_free
+from .vector_formats import vector_driver
 
 if TYPE_CHECKING:
     from ..job import Job
 
 _PROVIDER_PREFIX = re.compile(r"\w{2,}:")
+# How long to wait for another program's lock: before the work, and once there is work to lose
+_BRIEF_WAIT, _LONG_WAIT = 300, 1500
 
 
 class Destinations:
@@ -36,6 +50,12 @@ class Destinations:
         self.files: dict[str, Path] = {}
         self.tables: dict[str, GeoPackageTable | PostgresTable] = {}
         self.sinks: set[str] = set()
+        # The sinks that outlast QGIS's session, and the GeoPackages among them
+        self.lasting: set[str] = set()
+        self._appended_to: set[Path] = set()
+        self._turns, self._has_turns = Turns(), False
+        # Each GeoPackage in which tables may have been begun, and whether this run made it
+        self._begun: dict[Path, bool] = {}
 
     def __contains__(self, name: str) -> bool:
         return name in self.files or name in self.tables or name in self.sinks
@@ -50,6 +70,44 @@ class Destinations:
                     f"One output is all of {table.path.name}, and another is a table in it. Make "
                     "both tables, or give each a file of its own."
                 )
+        for path in filter(Path.is_file, self._geopackages()):
+            with turn_if_free(path) as is_free:
+                if is_free:
+                    self._check_geopackage(path, _BRIEF_WAIT)
+        # A long read would stop another run's write, so such runs take their turn as a whole.
+        if self._geopackages() & {path.resolve() for path in self._job.input_files()}:
+            self.take_turns()
+
+    def take_turns(self) -> None:
+        """Wait until no other run is writing to any of this one's GeoPackages."""
+        if self._has_turns:
+            return
+        self._has_turns = True
+        for path in self._shared():
+            path.parent.mkdir(parents=True, exist_ok=True)
+        self._turns.take(self._geopackages(), self._job.writing)
+        for path in filter(Path.is_file, self._geopackages()):
+            self._check_geopackage(path, _LONG_WAIT)
+        for path in self._shared():
+            self._begun[path] = not path.exists()
+            clear_unfinished(path)
+
+    @contextmanager
+    def put_in_place(self, written: set[str]) -> Iterator[None]:
+        """All the files and the `written` tables, or none. A failure in the block undoes it."""
+        tables = [table for name, table in self.tables.items() if name in written]
+        in_databases = [table for table in tables if isinstance(table, PostgresTable)]
+        replace_tables(in_databases, self._job.provenance, as_rehearsal=True)
+        with ExitStack() as undo:
+            undo.callback(self.staging.undo)
+            self.staging.commit()
+            for path in self._shared():
+                if own := [t for t in tables if isinstance(t, GeoPackageTable) and t.path == path]:
+                    undo.callback(swap_back, path, swap_in(path, own))
+            yield
+            # Last, as this alone cannot be undone.
+            replace_tables(in_databases, self._job.provenance)
+            undo.pop_all()
 
     def drop(self, name: str) -> None:
         self.files.pop(name, None)
@@ -57,13 +115,35 @@ class Destinations:
         self.sinks.discard(name)
 
     def discard(self) -> None:
-        self.staging.discard()
-        for table in self.tables.values():
-            table.discard()
+        try:
+            self.staging.discard()
+            for table in self.tables.values():
+                if isinstance(table, PostgresTable):
+                    table.discard()
+            for path, is_new in self._begun.items():
+                clear_unfinished(path, is_new)
+        finally:
+            self._turns.release()
 
     def appends(self, name: str) -> bool:
         value = self._job.parameters.get(name)
         return isinstance(value, QgsProcessingOutputLayerDefinition) and value.useRemapping()
+
+    def _shared(self) -> list[Path]:
+        """The GeoPackages that get tables."""
+        return sorted({t.path for t in self.tables.values() if isinstance(t, GeoPackageTable)})
+
+    def _geopackages(self) -> set[Path]:
+        files = [*self.files.values(), *self._appended_to]
+        return {path for path in files if path.suffix.lower() == ".gpkg"} | {*self._shared()}
+
+    def _check_geopackage(self, path: Path, milliseconds: int) -> None:
+        require_unlocked(path, milliseconds)
+        if path in self.files.values() and len(held := tables_in(path)) > 1:
+            raise CptError(
+                f"{path.name} holds several layers ({some_of(sorted(held))}), which would all "
+                "be lost. Choose 'Save to GeoPackage' to add a table to it, or another file."
+            )
 
     def _reserve(self, definition: Any) -> None:
         job, name = self._job, definition.name()
@@ -87,12 +167,15 @@ class Destinations:
         ):
             self._refuse_inputs_in(str(value))
             self.sinks.add(name)
+            if value != QgsProcessing.TEMPORARY_OUTPUT and not str(value).startswith("memory:"):
+                self.lasting.add(name)
+            if self.appends(name):
+                parts = QgsProviderRegistry.instance().decodeUri("ogr", str(value))
+                self._appended_to.add(Path(parts.get("path") or "").resolve())
         else:
             self._reserve_file(name, definition.type())
 
     def _reserve_table(self, name: str, table: GeoPackageTable | PostgresTable) -> None:
-        if isinstance(table, GeoPackageTable) and table.path.is_file():
-            require_unlocked(table.path)
         for layers in self._job.inputs.values():
             if any(map(table.holds, layers)):
                 raise CptError(
@@ -115,14 +198,7 @@ class Destinations:
         path = Path(self.file_names[name]).resolve()
         if kind == "rasterDestination":
             raster_driver(path)
-        elif is_layer and not QgsVectorFileWriter.driverForExtension(path.suffix):
-            raise CptError(f"Layers cannot be saved as '{path.suffix}' ({path.name}). Use .gpkg.")
+        elif is_layer:
+            vector_driver(path)
         self.staging.reserve(path, is_folder=kind == "folderDestination")
-        if path.suffix.lower() == ".gpkg" and path.is_file():
-            require_unlocked(path)
-            if len(held := tables_in(path)) > 1:
-                raise CptError(
-                    f"{path.name} holds several layers ({some_of(sorted(held))}), which would all "
-                    "be lost. Choose 'Save to GeoPackage' to add a table to it, or another file."
-                )
         self.files[name] = path

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
@@ -25,12 +25,14 @@ from qgis.core import (
 from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QMetaType
 
-from ...algorithms.errors import write_failure
+from ...algorithms.errors import CptError, write_failure
 from ...algorithms.fields import LABELS, WHOLE_NUMBER_FIELDS
 from ...algorithms.parallel import blocks
 from ...algorithms.progress import Progress
 from ...algorithms.table import Array, Columns, as_text, text_array
 from . import bulk
+from .dxf_writer import Entity, layer_name, save_dxf
+from .vector_formats import format_failure, require_fit, vector_driver
 
 _BATCH, _BULK_BATCH = 10_000, 40_000
 # An index is built in memory, and does little for millions of stacked readings.
@@ -53,13 +55,17 @@ Shapes = Array | Sequence[QgsGeometry] | None
 
 @dataclass
 class Features:
-    """`batches` all have the same columns. `kept` are input fields whose types carry over."""
+    """`batches` all have the same columns. `kept` are input fields whose types carry over.
+
+    `drawing` gives what a DXF holds in their place, if that is more than their bare shapes.
+    """
 
     batches: Iterable[tuple[Columns, Shapes]]
     count: int
     wkb_type: Any
     crs: Any
     kept: Mapping[str, QgsField] = field(default_factory=dict)
+    drawing: Callable[[], Iterable[Entity]] | None = None
 
     def __post_init__(self) -> None:
         remaining = iter(self.batches)
@@ -86,7 +92,14 @@ class Features:
     def is_spatial(self) -> bool:
         return bool(self.wkb_type != Qgis.WkbType.NoGeometry)
 
-    def add_to(self, sink: Any, where: str, progress: Progress, as_csv: bool = False) -> None:
+    def add_to(
+        self,
+        sink: Any,
+        where: str,
+        progress: Progress,
+        as_csv: bool = False,
+        failure: Callable[[str, str], CptError] = write_failure,
+    ) -> None:
         feature, fast = QgsFeature(), QgsFeatureSink.Flag.FastInsert
         for fields, shapes in self._blocks(_BATCH, progress):
             values = [_python_values(*column, as_csv) for column in fields]
@@ -95,9 +108,9 @@ class Features:
                 feature.setAttributes(list(attributes))
                 feature.setGeometry(geometry)
                 if not sink.addFeature(feature, fast):
-                    raise write_failure(where, sink.lastError())
+                    raise failure(where, sink.lastError())
         if not sink.flushBuffer():
-            raise write_failure(where, sink.lastError())
+            raise failure(where, sink.lastError())
 
     def add_in_bulk(self, address: str, table: str, shown_as: str, progress: Progress) -> None:
         batches = self._blocks(_BULK_BATCH, progress)
@@ -108,34 +121,51 @@ class Features:
         self, path: Path, shown_as: str, context: Any, progress: Progress, table: str = ""
     ) -> QgsVectorLayer:
         """As a file of its own, or as a new `table` in a GeoPackage. Gives the saved layer."""
+        require_fit(path, self.wkb_type, self.crs, self.count)
+        if vector_driver(path) == "DXF":
+            entities = self.drawing() if self.drawing else self._bare_shapes(layer_name(path.stem))
+            save_dxf(path, entities, self.count, self.crs, progress)
+            return QgsVectorLayer()
         options = QgsVectorFileWriter.SaveVectorOptions()
-        options.driverName = QgsVectorFileWriter.driverForExtension(path.suffix)
+        options.driverName = vector_driver(path)
         options.fileEncoding, options.layerName = "UTF-8", table or path.stem
         is_geopackage, as_csv = options.driverName == "GPKG", options.driverName == "CSV"
         if table and path.exists():
             existing = QgsVectorFileWriter.ActionOnExistingFile
             options.actionOnExistingFile = existing.CreateOrOverwriteLayer
-        if is_geopackage:
+        failure = write_failure if is_geopackage else format_failure
+        # FlatGeobuf's index would shuffle the rows, and refuse any that has no position.
+        if is_geopackage or options.driverName == "FlatGeobuf":
             options.layerOptions = ["SPATIAL_INDEX=NO"]
+        if options.driverName == "SQLite" and not self.is_spatial:
+            # Beside an empty list of spatial tables, QGIS would not see it.
+            options.datasourceOptions = ["METADATA=NO"]
         if as_csv:
             geometry = "AS_XY" if self.wkb_type in _POINT_TYPES else "AS_WKT"
             options.layerOptions = [f"GEOMETRY={geometry}", "CREATE_CSVT=YES"]
         in_bulk = is_geopackage and self.suits_bulk
         crs = _unmistakable(self.crs) if is_geopackage else self.crs
         fields = _with_inert_names(self.fields) if as_csv else self.fields
+        # QGIS would add '.geojson' to '.json'.
+        first_name = path.with_suffix(".geojson") if path.suffix.lower() == ".json" else path
         writer = QgsVectorFileWriter.create(
-            str(path), fields, self.wkb_type, crs, context.transformContext(), options
+            str(first_name), fields, self.wkb_type, crs, context.transformContext(), options
         )
         try:
             if writer.hasError() != QgsVectorFileWriter.WriterError.NoError:
-                raise write_failure(shown_as, writer.errorMessage())
+                raise failure(shown_as, writer.errorMessage())
             if not in_bulk:
-                self.add_to(writer, shown_as, progress, as_csv)
+                self.add_to(writer, shown_as, progress, as_csv, failure)
         finally:
             # The file is complete, and free to be moved, only once its writer is gone.
             sip.delete(writer)
         if in_bulk:
             self.add_in_bulk(str(path), options.layerName, shown_as, progress)
+        if first_name != path:
+            first_name.rename(path)
+        if options.driverName == "PGDUMP":
+            # It is a script for a database, which nothing reads as a layer.
+            return QgsVectorLayer()
 
         source = f"{path}|layername={options.layerName}" if is_geopackage else str(path)
         layer = QgsVectorLayer(source, path.stem, "ogr")
@@ -143,8 +173,12 @@ class Features:
         if is_whole and is_geopackage and self.is_spatial and self.count <= _MOST_INDEXED:
             is_whole = layer.isValid() and layer.dataProvider().createSpatialIndex()
         if not is_whole:
-            raise write_failure(shown_as, "it was cut short")
+            raise failure(shown_as, "it cannot be read back whole")
         return layer
+
+    def _bare_shapes(self, layer: str) -> Iterator[Entity]:
+        for fields, shapes in self._blocks(_BATCH, Progress()):
+            yield from (Entity(layer, shape) for shape in _geometries(shapes, len(fields[0][0])))
 
     @property
     def suits_bulk(self) -> bool:

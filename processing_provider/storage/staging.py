@@ -4,6 +4,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from ...algorithms.errors import CptError, write_failure
@@ -11,6 +12,7 @@ from ...algorithms.errors import CptError, write_failure
 # Left beside a replaced file, these would describe, or corrupt, the new one.
 _STALE_ENDINGS = ("-wal", "-shm", "-journal", ".aux.xml", ".ovr")
 _PROBE_BYTES = 8192
+_REPLACED = ".replaced-"
 _SHAPEFILE_PARTS = (".dbf", ".shx", ".prj", ".cpg")
 _STALE_SHAPEFILE_PARTS = (".qix", ".sbn", ".sbx", ".prj", ".qpj")
 
@@ -19,6 +21,10 @@ class Staging:
     def __init__(self) -> None:
         self._staged: dict[Path, Path] = {}
         self._inputs: set[object] = set()
+        self._moved: list[tuple[Path, Path]] = []
+        self._made: list[Path] = []
+        # Folders that hold the only copy of an earlier file
+        self._kept: set[Path] = set()
 
     def protect(self, inputs: Iterable[Path]) -> None:
         """No output may replace these, under whatever name or link."""
@@ -54,17 +60,21 @@ class Staging:
 
     def require_room(self, destination: Path) -> None:
         """Several writers say nothing when the disk fills. A file that cannot grow shows it."""
-        for file in filter(Path.is_file, self._staged[destination].parent.rglob("*")):
-            size = file.stat().st_size
-            try:
+        folder = self._staged[destination].parent
+        try:
+            for file in filter(Path.is_file, folder.rglob("*")):
+                size = file.stat().st_size
                 with file.open("ab") as end:
                     end.write(bytes(_PROBE_BYTES))
                 os.truncate(file, size)
-            except OSError as error:
-                raise write_failure(destination.name, error.strerror or str(error)) from error
+            # Some remove their file when they fail.
+            with tempfile.TemporaryFile(dir=folder) as probe:
+                probe.write(bytes(_PROBE_BYTES))
+        except OSError as error:
+            raise write_failure(destination.name, error.strerror or str(error)) from error
 
     def commit(self) -> None:
-        """Move everything in. If a move fails, what was there before is put back."""
+        """Move everything in. What it replaces is kept until `discard`, for `undo`."""
         moves: list[tuple[Path, Path]] = []
         for destination, staged in self._staged.items():
             if not staged.exists():
@@ -79,23 +89,41 @@ class Staging:
                 stale += [destination.with_suffix(part) for part in _STALE_SHAPEFILE_PARTS]
             old = [file for file in dict.fromkeys([*new.values(), *stale]) if file.is_file()]
             self._refuse_inputs(old)
-            moves += [(file, staged.parent / f".replaced-{i}") for i, file in enumerate(old)]
+            moves += [(file, staged.parent / f"{_REPLACED}{i}") for i, file in enumerate(old)]
             moves += new.items()
-        for done, (source, target) in enumerate(moves):
+        for source, target in moves:
             try:
+                self._made += reversed([folder for folder in target.parents if not folder.exists()])
                 target.parent.mkdir(parents=True, exist_ok=True)
                 source.replace(target)
             except OSError as error:
-                for moved_from, moved_to in reversed(moves[:done]):
-                    moved_to.replace(moved_from)
                 raise CptError(
                     f"Cannot replace {source.name}: {error.strerror}. Remove it from QGIS and "
                     "close any other program that has it open."
                 ) from error
+            self._moved.append((source, target))
+
+    def undo(self) -> None:
+        """Put back what was there before `commit`, however far that got."""
+        stranded = []
+        for source, target in reversed(self._moved):
+            try:
+                target.replace(source)
+            except OSError:
+                if target.name.startswith(_REPLACED):
+                    self._kept.add(target.parent)
+                    stranded.append(f"The earlier {source.name} is now {target}.")
+                else:
+                    stranded.append(f"{target.name} is from this run.")
+        for folder in reversed(self._made):
+            with suppress(OSError):
+                folder.rmdir()
+        if stranded:
+            raise CptError(f"The run failed, and not all could be put back. {' '.join(stranded)}")
 
     def discard(self) -> None:
-        for staged in self._staged.values():
-            shutil.rmtree(staged.parent, ignore_errors=True)
+        for folder in {staged.parent for staged in self._staged.values()} - self._kept:
+            shutil.rmtree(folder, ignore_errors=True)
 
     def _refuse_inputs(self, paths: Iterable[Path]) -> None:
         for path in paths:

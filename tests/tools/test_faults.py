@@ -10,7 +10,16 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
-from qgis.core import QgsProcessingException, QgsProcessingOutputLayerDefinition, QgsProject
+from qgis.core import (
+    QgsProcessingException,
+    QgsProcessingOutputLayerDefinition,
+    QgsProject,
+    QgsProperty,
+    QgsRemappingSinkDefinition,
+)
+
+from cpt_mapper.algorithms.errors import CptError
+from cpt_mapper.processing_provider.storage.staging import Staging
 
 from cases import definition_of, files_for
 from layers import Log, cancelling_at, opened, rows, run
@@ -91,7 +100,7 @@ def test_a_full_disk(tool, tmp_path):
 @pytest.mark.parametrize(
     ("name", "output", "suffix"),
     [
-        *(("slice", "OUTPUT", suffix) for suffix in ("gpkg", "shp", "geojson", "fgb")),
+        *(("slice", "OUTPUT", suffix) for suffix in ("gpkg", "shp", "geojson", "fgb", "dxf")),
         *(("fromlayer", "OUTPUT", suffix) for suffix in ("csv", "shp", "geojson", "xlsx")),
         ("krige", "OUTPUT", "tif"),
         ("krige", "OUTPUT", "asc"),
@@ -196,6 +205,91 @@ def test_a_table_of_a_geopackage_is_replaced_only_by_a_whole_one(readings, tmp_p
 
     with pytest.raises(QgsProcessingException, match=r"several layers \(other, result\)"):
         run("slice", INPUT=readings, OUTPUT=shared)
+
+
+def blocking(folder):
+    """A log that puts a folder where an output is to go, once the run has checked the place."""
+    log = Log()
+    log.progressChanged.connect(
+        lambda _: (folder / "in the way").mkdir(parents=True, exist_ok=True)
+    )
+    return log
+
+
+def in_sqlite(path, statement):
+    with closing(sqlite3.connect(path)) as database, database:
+        return database.execute(statement).fetchall()
+
+
+@pytest.mark.parametrize("obstacle", ["a file", "the first GeoPackage", "the second GeoPackage"])
+def test_files_and_tables_are_replaced_all_or_none(model, tmp_path, obstacle):
+    first, second, report = tmp_path / "a.gpkg", tmp_path / "b.gpkg", tmp_path / "report.html"
+    outputs = {"SURFACES": tmp_path / "s.tif", "CONTOURS": table_in(first, "contours")}
+    outputs["FILLED_CONTOURS"] = table_in(second, "bands")
+    run("surfaces", INPUT=model["PICKS"], CELL_SIZE=50, **outputs)
+
+    def state():
+        tables = {(path, name) for path in (first, second) for name in tables_of(path)}
+        layers = {name: opened(f"{path}|layername={name}") for path, name in tables}
+        found = {
+            name: (rows(layer), len(list(layer.getFeatures(layer.extent()))), layer.labelsEnabled())
+            for name, layer in layers.items()
+        }
+        return found, outputs["SURFACES"].read_bytes()
+
+    before, log = state(), Log()
+    if obstacle == "a file":
+        log, outputs["REPORT"] = blocking(report), report
+    else:
+        # No table can take an index's name.
+        path, name = (first, "CONTOURS") if "first" in obstacle else (second, "FILLED_CONTOURS")
+        in_sqlite(path, "CREATE INDEX taken ON gpkg_contents (min_x)")
+        outputs[name] = table_in(path, "taken")
+    with pytest.raises(QgsProcessingException, match="Cannot replace") as failure:
+        run("surfaces", log, INPUT=model["PICKS"], CELL_SIZE=40, CONTOUR_INTERVAL=0.3, **outputs)
+    assert "disk" not in str(failure.value)
+    assert state() == before
+    assert not list(tmp_path.glob(".*"))
+
+
+def test_an_earlier_file_that_cannot_be_put_back_is_not_deleted(tmp_path):
+    staging, destination = Staging(), tmp_path / "a.tif"
+    destination.write_text("earlier")
+    staging.reserve(destination)
+    staging.path_for(destination).write_text("new")
+    staging.commit()
+    destination.unlink()
+    (destination / "in the way").mkdir(parents=True)
+    staging.path_for(destination).write_text("in the way too")
+    with pytest.raises(CptError, match=r"The earlier a\.tif is now") as failure:
+        staging.undo()
+    staging.discard()
+    assert Path(str(failure.value).rpartition("is now ")[2][:-1]).read_text() == "earlier"
+
+
+def test_a_view_of_a_replaced_table_shows_the_new_one(readings, tmp_path):
+    shared = tmp_path / "site.gpkg"
+    run("slice", INPUT=readings, OUTPUT=table_in(shared, "it's qc"))
+    in_sqlite(shared, 'CREATE VIEW highest AS SELECT max(value) FROM "it\'s qc"')
+    made = run("slice", INPUT=readings, STATISTIC="max", OUTPUT=table_in(shared, "it's qc"))
+    highest = max(row["value"] for row in rows(made["OUTPUT"]))
+    assert in_sqlite(shared, "SELECT * FROM highest") == [(highest,)]
+
+
+def test_rows_are_not_added_to_a_layer_by_a_run_whose_files_fail(readings, tmp_path):
+    target = opened(run("classify", INPUT=readings, INTERVALS=tmp_path / "all.gpkg")["INTERVALS"])
+    count, report = target.featureCount(), tmp_path / "report.html"
+    remapping = QgsRemappingSinkDefinition()
+    remapping.setDestinationFields(target.fields())
+    remapping.setDestinationWkbType(target.wkbType())
+    remapping.addMappedField("hole_id", QgsProperty.fromField("hole_id"))
+    appended = QgsProcessingOutputLayerDefinition(target.source())
+    appended.setRemappingDefinition(remapping)
+    with pytest.raises(QgsProcessingException, match="Cannot replace"):
+        run("classify", blocking(report), INPUT=readings, INTERVALS=appended, REPORT=report)
+    assert len(rows(target.source())) == count
+    run("classify", INPUT=readings, INTERVALS=appended)
+    assert len(rows(target.source())) == 2 * count
 
 
 def test_a_table_that_is_open_in_the_project_can_be_replaced(readings, tmp_path):

@@ -21,6 +21,8 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QEventLoop
 
+from cpt_mapper.processing_provider.storage.staging import Staging
+
 from cases import definition_of
 from helpers import examples_in
 from layers import Log, RasterFile, cancelling_at, rows, run
@@ -185,6 +187,31 @@ def test_a_table_is_replaced_only_by_a_whole_one(server, stored):
     server.query("DROP VIEW site.dependant")
     assert rows(run("slice", **again, STATISTIC="max")["OUTPUT"]) != earlier
     assert server.tables() == tables
+
+
+@pytest.mark.parametrize("obstacle", ["a folder", "a view", "a view made at the last moment"])
+def test_tables_and_files_are_replaced_all_or_none(server, model, tmp_path, obstacle, monkeypatch):
+    tables = {"CONTOURS": server.address("lines"), "FILLED_CONTOURS": server.address("bands")}
+    outputs = tables | {"SURFACES": tmp_path / "surfaces.tif"}
+    run("surfaces", INPUT=model["PICKS"], CELL_SIZE=50, **outputs)
+
+    def state():
+        layers = [rows(layer_at(address)) for address in tables.values()]
+        return layers, server.tables(), outputs["SURFACES"].read_bytes()
+
+    before, log, move = state(), Log(), Staging.commit
+    view = "CREATE VIEW site.dependant AS SELECT * FROM site.bands"
+    if obstacle == "a folder":
+        outputs["SD"] = tmp_path / "sd.tif"
+        log.progressChanged.connect(lambda _: outputs["SD"].mkdir(exist_ok=True))
+    elif obstacle == "a view":
+        server.query(view)
+    else:
+        monkeypatch.setattr(Staging, "commit", lambda own: (move(own), server.query(view)))
+    with pytest.raises(QgsProcessingException, match="Cannot replace"):
+        run("surfaces", log, INPUT=model["PICKS"], CELL_SIZE=40, CONTOUR_INTERVAL=0.3, **outputs)
+    server.query("DROP VIEW IF EXISTS site.dependant")
+    assert state() == before
 
 
 def test_an_input_table_or_a_missing_schema_is_refused(server, stored):

@@ -107,7 +107,7 @@ LABELS = {
     "status": "Status",
     "review": "Reason to review",
     "area": "Mapped area (m²)",
-    "thickness": "Mean thickness (m)",
+    "thickness": "Thickness (m)",
     "volume": "Volume (m³)",
     "section": "Section",
     "kind": "Kind",

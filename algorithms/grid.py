@@ -204,13 +204,14 @@ def round_up(value: float, steps: Sequence[float] = (1, 2, 2.5, 5, 10)) -> float
     return next(r for step in steps if (r := float(f"{step}e{power}")) >= value * (1 - 1e-9))
 
 
-def spread_over_site(points: Array) -> Array:
-    """Places spread evenly over the widest area that an automatic map of these points has."""
+def bridged_distances(points: Array) -> Array:
+    """To the nearest point, from places spread evenly over the widest automatic map."""
     reach, fringe = _automatic_limits(points, math.inf)
     grid = MapRequest().grid_around(points, 1)
     places = grid.centres(spread_over(np.arange(grid.width * grid.height), _SITE_SAMPLE))
     places = places[Outline(points, max(fringe, grid.cell)).contains(places)]
-    return np.vstack([points[:1], places[cKDTree(points).query(places)[0] <= reach]])
+    distances = cKDTree(points).query(places)[0]
+    return np.append(0.0, distances[distances <= reach])
 
 
 def _margin(points: Array) -> float:

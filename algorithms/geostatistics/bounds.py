@@ -31,7 +31,7 @@ def as_measurements(
     sign, limit = side[bounded], data.values[bounded]
     least = 1 / (_IDLE * variogram.sill)
     precision = np.full(len(bounded), least)
-    weighted, before = precision * limit, np.inf
+    weighted, before = precision * limit, np.full(len(bounded), np.inf)
     for number in range(_MOST_ROUNDS if len(bounded) else 0):
         kriging = build_kriging(_with(data, bounded, precision, weighted), variogram)
         mean, variance = (values[bounded] for values in kriging.leave_one_out(progress.part(0, 0)))

@@ -7,14 +7,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..errors import CptError
+from ..grid import bridged_distances
 from ..progress import Progress
+from ..table import over_runs, run_starts
 from .averaging import Prior, average_variograms
 from .fitting import fit_variogram
 from .kriging import Kriging, KrigingOptions, build_kriging, require_solvable
-from .observations import Observations, Trend, require_support
+from .observations import Observations, Trend, distinct_positions, require_support, supports
 from .unbounded import fit_unbounded
 from .validation import Validation, cross_validate
 from .variogram import MODELS, UNBOUNDED_MODELS, Variogram
+
+# Evenly spread points seldom lie three to a square, so they all stay.
+_PER_SQUARE = 2
 
 
 @dataclass(frozen=True)
@@ -63,7 +68,28 @@ def kriging_variogram(
             return best
         fixed = replace(fixed, azimuth=best.azimuth, ratio=best.ratio)
     prior = Prior(resolution=float(np.median(data.errors)))
-    return average_variograms(data, options.models, options.drift, fixed, prior, progress)
+    some = _declustered(data)
+    return average_variograms(
+        some if supports(some, options.drift) else data,
+        options.models,
+        options.drift,
+        fixed,
+        prior,
+        progress,
+    )
+
+
+def _declustered(data: Observations) -> Observations:
+    """A few points from each square as wide as the distance that the map usually bridges.
+
+    Otherwise the many close pairs of a cluster would dictate the variogram between clusters too.
+    """
+    side = max(float(np.median(bridged_distances(data.points))), 1e-3)
+    _, square = distinct_positions(np.floor((data.points - data.points.min(axis=0)) / side))
+    order = np.argsort(square, kind="stable")
+    starts = run_starts(square[order])
+    place = np.arange(len(data)) - over_runs(starts, starts, len(data))
+    return data.take(np.sort(order[place < _PER_SQUARE]))
 
 
 def best_variogram(

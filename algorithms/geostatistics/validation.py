@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import cKDTree
 
-from ..grid import spread_over_site
+from ..grid import bridged_distances
+from ..outline import nearest_distances
 from ..progress import Progress
 from ..table import Array
 from .kriging import Kriging, build_kriging
@@ -63,13 +64,18 @@ class HeldOut:
 
     @classmethod
     def among(cls, points: Array) -> HeldOut:
-        tree = cKDTree(points)
-        nearest = tree.query(points, [2])[0][:, 0]
+        nearest = nearest_distances(points)
         rank = np.argsort(np.argsort(nearest, kind="stable"))
-        on_map = np.quantile(tree.query(spread_over_site(points))[0], np.linspace(0, 1, 101))
+        on_map = np.quantile(bridged_distances(points), np.linspace(0, 1, 101))
         wanted = np.interp(100 * (rank + 0.5) / len(points), np.arange(101), on_map)
         buffer = np.where(_CROWDED * nearest < wanted, wanted, 0.0)
         rows = np.flatnonzero(rank % (np.count_nonzero(buffer) // _MOST_CROWDED + 1) == 0)
+        for row in rows[buffer[rows] > 0].tolist():
+            # Of the neighbours, keep from the one whose distance is nearest the wanted, by ratio.
+            away = np.linalg.norm(points - points[row], axis=1)
+            away = away[away > 0]
+            kept = away[np.abs(np.log(away / wanted[row])).argmin()] if len(away) else 0.0
+            buffer[row] = kept * (1 - 1e-9) if kept > 1.001 * nearest[row] else 0.0
         return cls(rows, points[rows], buffer[rows])
 
     def predicted_by(self, kriging: Kriging, progress: Progress) -> tuple[Array, Array]:

@@ -127,7 +127,8 @@ def voxel_model(
             f"A 3D model needs 3 or more holes with values; there are {len(composites.xy)}."
         )
     heights = data.elevation[np.isfinite(data.elevation + data.values[:, 0])]
-    levels = np.arange(bin_index(heights.max(), step), bin_index(heights.min(), step) - 1.0, -1)
+    highest, lowest = bin_index(np.array([heights.max(), heights.min()]), step).tolist()
+    levels = np.arange(highest, lowest - 1.0, -1)
     require_few_levels(len(levels), step)
     variables = data.values.shape[1] + (not data.classes)
     area = request.area_around(

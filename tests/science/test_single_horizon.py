@@ -8,7 +8,7 @@ from cpt_mapper.algorithms.slicing import Slice, slice_soundings
 from cpt_mapper.algorithms.stratigraphy.rule_picks import Rule, pick_by_rule
 from cpt_mapper.algorithms.stratigraphy.single_horizon import pick_by_density, two_ic_classes
 
-from helpers import one_sounding
+from helpers import one_sounding, real_soundings
 
 DEPTH = np.arange(0.05, 20, 0.1)
 # A thin sand at 4 to 4.5 m, and a thick one at 12 to 15 m
@@ -103,3 +103,25 @@ def test_a_slice_weighs_by_length_and_refuses_a_range_barely_reached():
     ] == pytest.approx(2, abs=0.03)
     with pytest.raises(CptError, match="No sounding covers"):
         slice_soundings(sounding, Slice("qc", depths=(0, 10)), Progress())
+
+
+def test_a_bearing_layer_lies_below_the_soft_soil():
+    def pick(qc, soft_below=1.5):
+        sounding = one_sounding(DEPTH, qc=qc, ground_level=0.0)
+        picks = pick_by_rule(sounding, Rule(soft_below=soft_below), "bearing")
+        return picks.status[0, 0], round(picks.level[0, 0], 1), picks.review[0, 0]
+
+    with_fill = np.where(DEPTH < 2.5, 14.0, QC)
+    assert pick(with_fill) == ("found", -12, "soft soil close below")
+    assert pick(with_fill, soft_below=0)[1] > -0.1
+    assert pick(np.where(DEPTH > 15, 4.0, with_fill)) == ("found", -12, "")
+    assert pick(np.where(DEPTH < 2.5, 14.0, 0.8))[0] == "not_reached"
+    # Soft soil far under a thick layer does not make it a crust.
+    assert pick(np.where(DEPTH < 14, 14.0, 0.8))[1] > -0.1
+
+
+def test_no_bearing_layer_is_picked_in_amsterdams_fill(shared):
+    picks = pick_by_rule(real_soundings("amsterdam"), Rule(soft_below=1.5), "bearing")
+    level = picks.elevation[0]
+    assert np.isfinite(level).sum() > 80 and np.nanmax(level) < -11
+    assert (picks.review[0, level < -15] != "").all() and (picks.review != "").sum() < 10

@@ -9,8 +9,10 @@ from cpt_mapper.algorithms.progress import Progress
 from cpt_mapper.algorithms.synthetic.calibration import hold_out
 from cpt_mapper.algorithms.synthetic.neighbours import Neighbours
 from cpt_mapper.algorithms.synthetic.network import NetworkSettings, without_refusal
-from cpt_mapper.algorithms.synthetic.profiles import SiteProfiles
+from cpt_mapper.algorithms.synthetic.profiles import BIN, SiteProfiles
 from cpt_mapper.algorithms.synthetic.synthesis import SynthesisOptions, Targets, synthesise
+
+from helpers import one_sounding
 
 
 def targets_at(xy):
@@ -101,3 +103,13 @@ def test_refusal_spikes_are_trimmed_but_hard_layers_kept():
     depth = np.arange(100) * 0.1
     assert without_refusal(depth, np.log(np.where(depth > 9.65, 40, 2))) == 97
     assert without_refusal(depth, np.log(np.where(depth > 7, 40, 2))) == 100
+
+
+@pytest.mark.parametrize("step", [0.1, 0.2, 0.25, 0.5])
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_sparse_readings_leave_no_bin_empty(step, dtype):
+    depth = np.arange(0, 20, step).round(2).astype(dtype)
+    site = SiteProfiles.of(one_sounding(depth, qc=np.exp(depth / 10), fs=0.05, ground_level=1.4))
+    assert np.isfinite(site.by_depth).all() and np.isfinite(site.by_level).all()
+    tops = BIN * np.arange(site.by_depth.shape[2])
+    assert np.abs(10 * site.by_depth[0, 0] - tops).max() < (1e-4 if step == BIN else BIN)

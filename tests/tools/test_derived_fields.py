@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from editing import by, edited, less, saved, with_field
 from numpy.testing import assert_allclose
 from qgis.core import QgsProcessingException
 
+from editing import by, edited, less, saved, with_field
 from layers import TEMPORARY, Log, RasterFile, column, opened, rows, run
 
 HOLE = "hole_id = 'CPT002'"

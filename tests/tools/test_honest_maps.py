@@ -1,9 +1,9 @@
 """A map says what it shows, and is made and printed only from things that belong together."""
 
 import pytest
-from editing import RELEASED, by, edited, less, saved
 from qgis.core import QgsLayoutItemLabel, QgsProcessingException, QgsProject
 
+from editing import RELEASED, by, edited, less, saved
 from layers import TEMPORARY, RasterFile, diagonal, opened, rows, run
 
 PICK = "hole_id = 'CPT004' AND horizon = 2"

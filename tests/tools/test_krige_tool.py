@@ -190,3 +190,19 @@ def test_impossible_requests_are_explained(settings, advice):
         settings = {"layer": point_layer(settings["layer"], z=[1, 2])}
     with pytest.raises(QgsProcessingException, match=advice):
         krige(**settings)
+
+
+def test_a_quantity_that_cannot_be_negative_is_not():
+    thickness, log = np.maximum(VALUES - 0.3, 0), Log()
+    layer = point_layer(XY, thickness=thickness, elevation=thickness)
+
+    def extremes(**more):
+        result = krige(layer, log, DRIFT="linear", TARGETS=layer, PREDICTIONS=TEMPORARY, **more)
+        values = RasterFile(result["OUTPUT"]).values
+        return np.nanmin(values), np.nanmax(values)
+
+    assert extremes(FIELD="thickness")[0] == 0 and "is not mapped below 0" in log
+    assert extremes(FIELD="elevation")[0] == extremes(FIELD="thickness", MINIMUM=-99)[0] < -0.01
+    assert extremes(FIELD="thickness", MAXIMUM=float(thickness.max()))[1] <= thickness.max()
+    with pytest.raises(QgsProcessingException, match=r"above the MAXIMUM of 0\.5 at \d+ points"):
+        extremes(FIELD="thickness", MAXIMUM=0.5)

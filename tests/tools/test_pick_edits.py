@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from editing import RELEASED, by, edited, less, saved
 from qgis.core import (
     QgsCoordinateTransformContext,
     QgsProcessingContext,
@@ -19,6 +18,7 @@ from cpt_mapper.processing_provider.storage.input_layers import describe_layer
 from cpt_mapper.processing_provider.storage.layer_reader import read_points
 from cpt_mapper.ui.pick_edits import set_pick
 
+from editing import RELEASED, by, edited, less, saved
 from layers import TEMPORARY, RasterFile, diagonal, opened, point_layer, rows, run
 
 FOUND, ABSENT, SHORT = ("CPT001", 2), ("CPT008", 2), ("CPT011", 3)

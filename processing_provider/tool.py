@@ -11,6 +11,7 @@ from qgis.PyQt.QtGui import QIcon
 from ..algorithms.errors import CptError
 from .about import icon
 from .parameters import Parameters
+from .task_threads import keep_task_threads
 
 if TYPE_CHECKING:
     from .job import Job
@@ -70,11 +71,22 @@ class Tool(QgsProcessingAlgorithm):
     def initAlgorithm(self, configuration: Any = None) -> None:
         self.declare(Parameters(self))
 
+    def createCustomParametersWidget(self, parent: Any = None) -> None:
+        """QGIS asks this before it builds the usual dialog, which then has the likeliest layers."""
+        from qgis.utils import iface
+
+        from .preselection import likely_inputs
+
+        selected = iface.activeLayer() if iface else None
+        for name, layer in likely_inputs(self.ID, selected, {}).items():
+            self.parameterDefinition(name).setGuiDefaultValueOverride(layer)
+
     def prepareAlgorithm(self, parameters: Any, context: Any, feedback: Any) -> bool:
         # Loading QGIS's 3D bindings in a tool's thread can crash the main one.
         from .looks import heights  # noqa: F401
         from .storage.input_layers import describe_inputs
 
+        keep_task_threads()
         # Only here, on the main thread, may the project's layers be asked about themselves.
         self._inputs = describe_inputs(self, parameters, context)
         return True

@@ -1,4 +1,4 @@
-"""Running a tool in the background, and loading what it makes."""
+"""Work in the background: a tool, whose layers are then loaded, or a function."""
 
 from collections.abc import Callable
 from html import escape
@@ -11,10 +11,11 @@ from qgis.core import (
     QgsProcessingFeedback,
     QgsProcessingOutputLayerDefinition,
     QgsProject,
+    QgsTask,
 )
 from qgis.PyQt import sip
 
-# QGIS does not keep a task's layers, context and feedback alive.
+# QGIS does not keep a task's Python half, layers, context and feedback alive.
 _running: dict[Any, tuple[Any, ...]] = {}
 
 
@@ -58,6 +59,20 @@ def run_tool(
 
     task.executed.connect(finish)
     _running[task] = parameters, context, feedback, finish
+    QgsApplication.taskManager().addTask(task)
+
+
+def run_function(
+    title: str, work: Callable[[], Any], then: Callable[[Exception | None, Any], None]
+) -> None:
+    """`then` gets the error or the result."""
+
+    def finish(error: Exception | None, result: Any = None) -> None:
+        if _running.pop(task, None) is not None:
+            then(error, result)
+
+    task = QgsTask.fromFunction(title, lambda _: work(), on_finished=finish)
+    _running[task] = ()
     QgsApplication.taskManager().addTask(task)
 
 

@@ -14,7 +14,6 @@ from qgis.core import (
     QgsApplication,
     QgsPointXY,
     QgsProcessingException,
-    QgsTask,
 )
 from qgis.gui import QgsDockWidget, QgsMapToolEmitPoint
 from qgis.PyQt import sip
@@ -30,6 +29,7 @@ from ..algorithms.figures.log import NEIGHBOUR_COLOURS
 from ..algorithms.progress import Progress
 from ..algorithms.table import Array
 from . import pick_edits
+from .background import run_function
 from .layer_choices import LayerChoices
 from .map_tools import LineTool, rubber_band
 from .site import Site
@@ -37,6 +37,7 @@ from .update import update_surfaces
 from .views import LogView, SectionView
 
 _CLICK_PIXELS = 9
+_HINT = "Click a location for its log, or anywhere else for a prediction."
 _BESIDE = ("Alone", "With neighbours", "With a borehole")
 
 
@@ -47,7 +48,9 @@ class Dock(QgsDockWidget):
         self._iface, self._canvas = iface, iface.mapCanvas()
         self.choices, self.log_view, self.section_view = LayerChoices(), LogView(), SectionView()
         self._site = Site(self.choices)
-        self._hole, self._prediction, self._undo_stack = "", None, None
+        self._hole, self._readings_id, self._undo_stack = "", "", None
+        # The place whose prediction is awaited
+        self._prediction: Array | None = None
         self._marker = rubber_band(self._canvas, Qgis.GeometryType.Point)
         self._point_tool, self._line_tool = (
             QgsMapToolEmitPoint(self._canvas),
@@ -60,12 +63,14 @@ class Dock(QgsDockWidget):
         self.log_view.menu_wanted.connect(self._show_menu)
         self.section_view.hovered.connect(self._hovered)
         self.choices.changed.connect(self._layers_changed)
+        self._canvas.destinationCrsChanged.connect(self.choices.changed)
         self.opened.connect(self._layers_changed)
         self.closed.connect(self._leave_map)
 
     def shut(self) -> None:
         self._prediction = None
         self._follow_undo(None)
+        self._canvas.destinationCrsChanged.disconnect(self.choices.changed)
         self.choices.stop_following()
         self._site.close()
         self._leave_map()
@@ -76,7 +81,7 @@ class Dock(QgsDockWidget):
         for tool in (self._point_tool, self._line_tool):
             self._canvas.unsetMapTool(tool)
         self._marker.reset(Qgis.GeometryType.Point)
-        self._line_tool.band.reset(Qgis.GeometryType.Line)
+        self._line_tool.clear()
 
     def _lay_out(self) -> None:
         bar = QToolBar()
@@ -101,7 +106,7 @@ class Dock(QgsDockWidget):
         self._update = action(
             "mActionRefresh", "Update the surfaces from the picks", self._update_model
         )
-        self.caption = QLabel("Click a location for its log, or anywhere else for a prediction.")
+        self.caption = QLabel(_HINT)
         self.caption.setWordWrap(True)
         self.caption.setTextFormat(Qt.TextFormat.RichText)
         self._tabs = QTabWidget()
@@ -129,16 +134,24 @@ class Dock(QgsDockWidget):
         self._site.follow()
         picks = self.choices.layer("PICKS")
         self._follow_undo(picks.undoStack() if picks is not None else None)
-        if self.choices.layer("READINGS") is None:
-            self._hole, self._prediction = "", None
-            self.log_view.clear()
-            self.section_view.show_section(None)
-            self._marker.reset(Qgis.GeometryType.Point)
-        elif self.isVisible():
+        readings = self.choices.layer("READINGS")
+        readings_id = "" if readings is None else readings.id()
+        if readings_id != self._readings_id:
+            self._readings_id = readings_id
+            self._start_afresh()
+        if readings is not None and self.isVisible():
             self._site.prepare()
             self._redraw()
             if self.section_view.section:
                 self._show_section(self.section_view.section.line)
+
+    def _start_afresh(self) -> None:
+        self._hole, self._prediction = "", None
+        self.log_view.clear()
+        self.section_view.show_section(None)
+        self._marker.reset(Qgis.GeometryType.Point)
+        self._line_tool.clear()
+        self.caption.setText(_HINT)
 
     def _follow_undo(self, stack: Any) -> None:
         if self._undo_stack is not None and not sip.isdeleted(self._undo_stack):
@@ -216,22 +229,20 @@ class Dock(QgsDockWidget):
         soundings, ground = self._site.soundings, self._site.ground
         column = (ground.column(place[None])[0][:, 0], ground.legend) if ground else None
 
-        def finish(error: Exception | None, result: tuple[Log, str] | None = None) -> None:
-            if self._prediction is task:
+        def finish(error: Exception | None, result: tuple[Log, str] | None) -> None:
+            if self._prediction is place:
                 self.caption.setText(escape(str(error)))
                 if result:
                     self._show(result[0], [], result[1])
 
-        task = QgsTask.fromFunction(
-            "Synthetic CPT", lambda _: predicted_log(soundings, place, column), on_finished=finish
-        )
-        self._prediction = task
+        self._prediction = place
         self.caption.setText("Predicting…")
         self.log_view.clear()
         self._mark(place)
-        QgsApplication.taskManager().addTask(task)
+        run_function("Synthetic CPT", partial(predicted_log, soundings, place, column), finish)
 
     def _line_drawn(self, points: list[Any]) -> None:
+        self._line_tool.clear()
         with self._explaining():
             self._show_section(self._in_metres(points))
             self._tabs.setCurrentWidget(self.section_view)
@@ -239,6 +250,7 @@ class Dock(QgsDockWidget):
     def _show_section(self, line: Array) -> None:
         with self._explaining():
             self.section_view.show_section(None)
+            self._line_tool.clear()
             if self._site.ground is None:
                 raise CptError(
                     "A section needs surfaces. Run 'Ground model', or choose them under Layers."
@@ -248,6 +260,8 @@ class Dock(QgsDockWidget):
                 cut_section(self._site.ground, "This section", line, 0, progress)
             )
             self.caption.setText(escape(" ".join(progress.notes)))
+            xy = self._site.frame.from_metres(line, self._canvas.mapSettings().destinationCrs())
+            self._line_tool.show_line([QgsPointXY(x, y) for x, y in xy.tolist()])
 
     def _hovered(self, distance: float) -> None:
         if section := self.section_view.section:

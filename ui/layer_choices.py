@@ -1,62 +1,23 @@
-"""Which of the project's layers the dock shows. It takes the newest that fit."""
+"""Which of the project's layers the dock shows. It takes the newest that belong together."""
 
-from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-from qgis.core import QgsProject, QgsRasterLayer, QgsVectorLayer
+from qgis.core import QgsProject
 from qgis.PyQt.QtCore import QTimer, pyqtSignal
 from qgis.PyQt.QtWidgets import QComboBox, QFormLayout, QWidget
 
-from ..algorithms.fields import standard_name
+from ..processing_provider.layer_roles import layers_for, likely_layers
 
-
-def _has_fields(*names: str) -> Callable[[Any], bool]:
-    def fits(layer: Any) -> bool:
-        return isinstance(layer, QgsVectorLayer) and set(names) <= set(
-            map(standard_name, layer.fields().names())
-        )
-
-    return fits
-
-
-def _is_raster(layer: Any) -> bool:
-    return isinstance(layer, QgsRasterLayer) and layer.providerType() == "gdal"
-
-
-def _holds_horizons(layer: Any) -> bool:
-    """Their style, which a saved file keeps, marks them as elevations."""
-    is_ours = layer.dataProvider().bandDescription(1).startswith("Base of")
-    return bool(
-        layer.name().startswith("Elevation (m)")
-        or (is_ours and layer.elevationProperties().isEnabled())
-    )
-
-
-def _is_measured(layer: Any) -> bool:
-    return bool(layer.fields().lookupField("qc_p05") < 0)
-
-
-# Each role's title, the layers that can fill it, and those that are taken without asking
-_ROLES: dict[str, tuple[str, Callable[[Any], bool], Callable[[Any], bool]]] = {
-    "READINGS": ("Readings", _has_fields("hole_id", "depth", "qc"), _is_measured),
-    "LOGS": (
-        "Borehole logs",
-        _has_fields("hole_id", "top_depth", "base_depth", "top_elevation", "label"),
-        _has_fields("lithology"),
-    ),
-    "PICKS": (
-        "Picks",
-        _has_fields("hole_id", "horizon", "name", "elevation", "depth", "status", "source"),
-        lambda layer: not layer.subsetString(),
-    ),
-    "LOCATIONS": ("Locations", _has_fields("hole_id", "final_depth"), lambda _: True),
-    "SURFACES": ("Surfaces", _is_raster, _holds_horizons),
-    "SD": (
-        "Standard deviation",
-        _is_raster,
-        lambda layer: layer.name().startswith("Standard deviation (m)"),
-    ),
-    "DEM": ("Elevation model", _is_raster, lambda _: False),
+# Each role's title, and the earlier role that it follows
+_ROLES = {
+    "READINGS": ("Readings", ""),
+    "LOGS": ("Borehole logs", "READINGS"),
+    "PICKS": ("Picks", "READINGS"),
+    "LOCATIONS": ("Locations", "READINGS"),
+    "SURFACES": ("Surfaces", "READINGS"),
+    "SD": ("Standard deviation", "SURFACES"),
+    "DEM": ("Elevation model", "PICKS"),
 }
 
 
@@ -68,60 +29,63 @@ class LayerChoices(QWidget):
         form, self._boxes = QFormLayout(self), {role: QComboBox() for role in _ROLES}
         for role, box in self._boxes.items():
             form.addRow(_ROLES[role][0], box)
-            box.activated.connect(self.changed)
+            box.activated.connect(partial(self._chosen_by_user, role))
         self._seen: set[str] = set()
         # A run's layers are named and styled only after they are added.
         self._later = QTimer(self, singleShot=True, timeout=self._refresh)
-        for signal in (QgsProject.instance().layersAdded, QgsProject.instance().layersRemoved):
-            signal.connect(self._refresh_later)
+        for signal, slot in self._connections():
+            signal.connect(slot)
         self._refresh()
 
     def layer(self, role: str) -> Any:
         return QgsProject.instance().mapLayer(self._boxes[role].currentData() or "")
 
+    def layers(self) -> dict[str, Any]:
+        return {role: self.layer(role) for role in _ROLES}
+
     def stop_following(self) -> None:
-        for signal in (QgsProject.instance().layersAdded, QgsProject.instance().layersRemoved):
-            signal.disconnect(self._refresh_later)
+        self._later.stop()
+        for signal, slot in self._connections():
+            signal.disconnect(slot)
+
+    def _connections(self) -> list[tuple[Any, Any]]:
+        project = QgsProject.instance()
+        return [
+            (project.layersAdded, self._refresh_later),
+            (project.layersRemoved, self._refresh_later),
+            # At once, since a project that is reopened has new layers with the old ids.
+            (project.cleared, self._refresh),
+        ]
 
     def _refresh_later(self, _: Any) -> None:
         self._later.start(0)
 
-    def _refresh(self) -> None:
-        nodes = QgsProject.instance().layerTreeRoot().findLayers()
-        nodes = [
-            node
-            for node in nodes
-            if node.layer() is not None
-            and node.layer().isValid()
-            and not node.parent().name().startswith("Map sheets")
-        ]
-        before = [box.currentData() for box in self._boxes.values()]
-        picks_before = self._boxes["PICKS"].currentData()
+    def _chosen_by_user(self, role: str, _: int) -> None:
+        self._refresh(role)
+
+    def _refresh(self, changed_role: str = "") -> None:
+        changed = {changed_role} if changed_role else set()
         for role, box in self._boxes.items():
-            _, fits, is_likely = _ROLES[role]
-            layers, chosen = (
-                [node.layer() for node in nodes if fits(node.layer())],
-                box.currentData(),
-            )
-            likely = [layer.id() for layer in layers if is_likely(layer)]
-            new = [name for name in likely if name not in self._seen]
+            before = box.currentData()
             box.clear()
             box.addItem("None", None)
-            for layer in layers:
+            for layer in layers_for(role):
                 box.addItem(layer.name(), layer.id())
-            if chosen and box.findData(chosen) < 0:
-                new += likely
-            box.setCurrentIndex(max(box.findData(new[0] if new else chosen), 0))
-        if self._boxes["PICKS"].currentData() != picks_before:
-            self._choose_dem()
-        self._seen = {node.layerId() for node in nodes}
-        if before != [box.currentData() for box in self._boxes.values()]:
+            box.setCurrentIndex(max(box.findData(self._choice(role, before, changed)), 0))
+            if box.currentData() != before:
+                changed.add(role)
+        self._seen = set(QgsProject.instance().layerTreeRoot().findLayerIds())
+        if changed:
             self.changed.emit()
 
-    def _choose_dem(self) -> None:
-        """The one that the picks were made with, so that an update keeps the same ground."""
-        picks, box = self.layer("PICKS"), self._boxes["DEM"]
-        history = "".join(picks.metadata().history()) + "," if picks is not None else ""
-        for index in range(1, box.count()):
-            if f" DEM={box.itemText(index)}," in history:
-                box.setCurrentIndex(index)
+    def _choice(self, role: str, before: str | None, changed: set[str]) -> str | None:
+        """A choice stands until a newer layer comes, or the one that it follows changes."""
+        leader = _ROLES[role][1]
+        beside = {leader: self.layer(leader)} if leader else {}
+        likely: list[str] = [layer.id() for layer in likely_layers(role, beside)]
+        if new := [name for name in likely if name not in self._seen]:
+            return new[0]
+        is_gone = before is not None and self._boxes[role].findData(before) < 0
+        if is_gone or (leader in changed and before not in likely):
+            return next(iter(likely), None)
+        return before

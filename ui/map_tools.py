@@ -34,22 +34,25 @@ class LineTool(QgsMapTool):
     def canvasReleaseEvent(self, event: Any) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
             self._points.append(event.mapPoint())
-            self._show(self._points)
+            self.show_line(self._points)
         elif len(self._points) > 1:
             points, self._points = self._points, []
-            self._show(points)
+            self.show_line(points)
             self.finished.emit(points)
 
     def canvasMoveEvent(self, event: Any) -> None:
         if self._points:
-            self._show([*self._points, event.mapPoint()])
+            self.show_line([*self._points, event.mapPoint()])
 
     def keyPressEvent(self, event: Any) -> None:
         if event.key() == Qt.Key.Key_Escape:
-            self._points = []
-            self._show([])
+            self.clear()
 
-    def _show(self, points: list[Any]) -> None:
+    def clear(self) -> None:
+        self._points = []
+        self.show_line([])
+
+    def show_line(self, points: list[Any]) -> None:
         self.band.reset(Qgis.GeometryType.Line)
         for point in points:
             self.band.addPoint(point)

@@ -5,11 +5,13 @@ from functools import partial
 from typing import Any
 
 from qgis.core import QgsApplication, QgsProcessingModelAlgorithm, QgsProject
+from qgis.PyQt import sip
 from qgis.PyQt.QtCore import Qt, QUrl
 from qgis.PyQt.QtWidgets import QMenu, QTextBrowser
 
 from ..processing_provider.about import ROOT, icon
 from ..processing_provider.provider import MODELS
+from ..processing_provider.task_threads import keep_task_threads
 from .background import cancel_all, loaded, run_tool
 
 
@@ -18,19 +20,23 @@ class Menu:
         self._iface = iface
         self.dock: Any = None
         self._help: Any = None
+        # A dialog that Python lets go of loses its Python half, and then Run does nothing.
+        self._dialogs: list[Any] = []
+        # Now, since one of QGIS's own tools may be the first to build the site's CRS.
+        keep_task_threads()
         self._toolbar = iface.addToolBar("CPT Mapper")
         self._toolbar.setObjectName("CptMapperToolbar")
         self._menu = QMenu("CPT Mapper", iface.mainWindow())
         self._menu.setIcon(icon("plugin"))
         iface.pluginMenu().addMenu(self._menu)
-        self._add(icon("data"), "Import files…", partial(self._open, "cpt:import", {}))
-        self._add(
-            icon("model"),
-            "Ground model…",
-            partial(self._open, "cpt:groundmodel", {"INPUT": "READINGS"}),
-        )
+        self._add(icon("data"), "Import files…", partial(self._open, "import"))
+        self._add(icon("model"), "Ground model…", partial(self._open, "groundmodel"))
         self._add(icon("sheets"), "Logs and sections", self.show_dock)
-        self._add(QgsApplication.getThemeIcon("/mActionNewLayout.svg"), "Map sheets…", self._print)
+        self._add(
+            QgsApplication.getThemeIcon("/mActionNewLayout.svg"),
+            "Map sheets…",
+            partial(self._open, "mapsheets"),
+        )
         self._add(icon("plugin"), "Model the example site", self._example)
         self._add(QgsApplication.getThemeIcon("/mActionHelpContents.svg"), "Help", self._show_help)
         models = self._menu.addMenu("Open in the modeller")
@@ -39,6 +45,8 @@ class Menu:
 
     def remove(self) -> None:
         cancel_all()
+        for dialog in self._open_dialogs():
+            dialog.close()
         if self.dock:
             self.dock.shut()
             self._iface.removeDockWidget(self.dock)
@@ -63,23 +71,19 @@ class Menu:
         action.triggered.connect(lambda: slot())
         self._toolbar.addAction(action)
 
-    def _open(self, tool: str, roles: dict[str, str]) -> None:
-        """With the likeliest layer already chosen for each parameter in `roles`."""
+    def _open(self, tool: str) -> None:
         import processing
 
-        from .layer_choices import LayerChoices
+        from ..processing_provider.preselection import likely_inputs
 
-        choices = self.dock.choices if self.dock else LayerChoices()
-        layers = {name: choices.layer(role) for name, role in roles.items()}
-        if not self.dock:
-            choices.stop_following()
-        chosen = {name: layer.id() for name, layer in layers.items() if layer is not None}
-        processing.createAlgorithmDialog(tool, chosen).show()
+        in_dock = self.dock.choices.layers() if self.dock else {}
+        layers = likely_inputs(tool, self._iface.activeLayer(), in_dock)
+        dialog = processing.createAlgorithmDialog(f"cpt:{tool}", layers)
+        self._dialogs = [*self._open_dialogs(), dialog]
+        dialog.show()
 
-    def _print(self) -> None:
-        self._open(
-            "cpt:mapsheets", {role: role for role in ("SURFACES", "SD", "PICKS", "LOCATIONS")}
-        )
+    def _open_dialogs(self) -> list[Any]:
+        return [dialog for dialog in self._dialogs if not sip.isdeleted(dialog)]
 
     def _example(self) -> None:
         def read(results: dict[str, Any]) -> None:

@@ -8,7 +8,6 @@ from qgis.core import (
     Qgis,
     QgsFeature,
     QgsGeometry,
-    QgsProject,
     QgsRectangle,
     QgsReferencedRectangle,
     QgsUnitTypes,
@@ -24,20 +23,12 @@ from .layer_choices import LayerChoices
 def update_surfaces(iface: Any, choices: LayerChoices, then: Callable[[], None]) -> None:
     parameters = {"INPUT": choices.layer("PICKS"), "DEM": choices.layer("DEM")}
     parameters |= loaded("SURFACES", "SD", "THICKNESS", "CONTOURS")
-    old, old_id = choices.layer("SURFACES"), ""
-    if old is not None:
+    if (old := choices.layer("SURFACES")) is not None:
         metres = QgsUnitTypes.fromUnitToUnitFactor(old.crs().mapUnits(), Qgis.DistanceUnit.Meters)
         parameters["CELL_SIZE"] = round(old.rasterUnitsPerPixelX() * metres, 6)
         parameters["EXTENT"] = QgsReferencedRectangle(old.extent(), old.crs())
         parameters["MASK"] = footprint(old)
-        old_id = old.id()
-
-    def finish(results: dict[str, Any]) -> None:
-        if results:
-            _uncheck_maps(old_id)
-        then()
-
-    run_tool(iface, "cpt:surfaces", parameters, finish)
+    run_tool(iface, "cpt:surfaces", parameters, lambda _: then())
 
 
 def footprint(raster: Any) -> Any:
@@ -54,11 +45,3 @@ def footprint(raster: Any) -> Any:
     layer.setCrs(raster.crs())
     layer.dataProvider().addFeatures(strips)
     return layer
-
-
-def _uncheck_maps(layer_id: str) -> None:
-    node = QgsProject.instance().layerTreeRoot().findLayer(layer_id)
-    while node is not None and node.name() != "Maps":
-        node = node.parent()
-    if node is not None:
-        node.setItemVisibilityChecked(False)

@@ -15,6 +15,8 @@ from ..algorithms.figures.log import LogPanels
 from ..algorithms.figures.section import draw_section
 
 _GRIP_PIXELS = 6
+# The width of a legend's column
+_LEGEND_PIXELS = 190
 
 
 class LogView(FigureCanvasQTAgg):
@@ -113,7 +115,7 @@ class SectionView(FigureCanvasQTAgg):
         self.figure.clear()
         if section:
             draw_section(self.figure.add_subplot(), section)
-            add_legend(self.figure, section.legend, 3)
+            add_legend(self.figure, section.legend, max(self.width() // _LEGEND_PIXELS, 1))
         self.draw_idle()
 
     def _move(self, event: Any) -> None:

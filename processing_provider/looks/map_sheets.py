@@ -30,6 +30,9 @@ from qgis.PyQt.QtCore import QSizeF
 from ...algorithms.errors import CancelledError, write_failure
 from ...algorithms.grid import round_up
 from ...algorithms.progress import Progress
+from ..layer_origin import mark_sheet_copy
+from .numbers import plain_numbers
+from .presentation import unused_name
 
 # Left, top, width and height on A3, in millimetres
 _MAP = (16, 14, 300, 269)
@@ -54,7 +57,17 @@ def build_layout(project: Any, sheets: Sequence[Sheet], notes: str) -> Any:
         page.setPageSize("A3", QgsLayoutItemPage.Orientation.Landscape)
         layout.pageCollection().addPage(page)
         _Page(layout, number).fill(sheet, f"{notes}\nSheet {number + 1} of {len(sheets)}")
+        for layer in (*sheet.layers, *([sheet.inset] if sheet.inset else [])):
+            _set_apart(layer, project)
     return layout
+
+
+def _set_apart(layer: Any, project: Any) -> None:
+    """A sheet's copy must not pass for the layer that it was made from."""
+    mark_sheet_copy(layer)
+    if project.mapLayersByName(layer.name()):
+        name = f"{layer.name()}, on a sheet"
+        layer.setName(unused_name(name, lambda name: project.mapLayersByName(name) or None))
 
 
 def export_layout(layout: Any, path: Path, progress: Progress) -> None:
@@ -125,6 +138,7 @@ class _Page:
         bar.setNumberOfSegmentsLeft(0)
         bar.setNumberOfSegments(2)
         bar.setUnitsPerSegment(round_up(main.scale() * 0.014))
+        bar.setNumericFormat(plain_numbers(3))
         bar.setHeight(2)
         bar.setTextFormat(_text(8))
         self._place(bar, (_SIDE, 212, 60, 12))

@@ -2,23 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count, takewhile
+from itertools import count
 from typing import Any
 
+from qgis import utils
 from qgis.core import (
-    Qgis,
     QgsExpression,
-    QgsLayerTree,
-    QgsLayerTreeGroup,
     QgsLayerTreeLayer,
     QgsProcessingLayerPostProcessorInterface,
+    QgsProject,
     QgsProviderRegistry,
     QgsVectorLayer,
 )
 
-_RANK = "cpt_mapper/rank"
+from ..layer_origin import is_empty, mark_output, run_of
+from . import layer_tree
+
 # QGIS does not keep a post-processor's Python half alive.
 _waiting: set[_Arrival] = set()
 
@@ -28,7 +29,8 @@ class Look:
     """`style` takes a layer and the index of its part.
 
     An output with `parts` arrives as a layer for each, in a group for each that its sibling
-    outputs share. Layers of a lower `rank` lie on top.
+    outputs share. Layers of a lower `rank` lie on top. One that `supersedes` switches off what
+    earlier runs left in its way.
     """
 
     title: str
@@ -36,6 +38,7 @@ class Look:
     parts: Sequence[str] = ()
     rank: int = 0
     is_visible: bool = True
+    supersedes: bool = True
 
     def apply(self, layer: Any, part: int = 0) -> None:
         if self.style and layer.isSpatial():
@@ -43,75 +46,115 @@ class Look:
 
 
 class Presentation:
-    """The group of one run."""
+    """The layers of one run. They share a group, and a number if any of their names is taken."""
 
     def __init__(self, title: str) -> None:
         self._title = title
-        self._name = ""
+        self._outputs: list[tuple[str, Look]] = []
+        self._run, self._number = 0, ""
+        self._taken: set[str] = set()
 
     def attach(self, details: Any, look: Look, chosen_name: str) -> None:
         details.name, details.forceName = chosen_name or look.title, True
-        arrival = _Arrival(self, look, details.project)
+        self._outputs.append((details.name, look))
+        arrival = _Arrival(self, details.name, look, details.project)
         _waiting.add(arrival)
         details.setPostProcessor(arrival)
 
-    def group(self, root: Any) -> Any:
-        if not self._name:
-            self._name = unused_name(self._title, root.findGroup)
-        group = root.findGroup(self._name)
-        if group is None:
-            # Earlier groups of points alone stay on top, where new rasters cannot hide them.
-            groups = [
-                (i, node) for i, node in enumerate(root.children(), 1) if QgsLayerTree.isGroup(node)
-            ]
-            on_top = [i for i, _ in takewhile(lambda pair: _holds_only_points(pair[1]), groups)]
-            group = root.insertGroup(max(on_top, default=0), self._name)
-            group.setCustomProperty(_RANK, 0)
-        return group
+    def place(self, project: Any, layer: Any, name: str, look: Look) -> None:
+        """Move a layer that Processing has loaded into the run's group."""
+        root = project.layerTreeRoot()
+        loaded = root.findLayer(layer.id())
+        if not self._run:
+            self._settle_number(project)
+        title = self._title + self._number
+        group = root.findGroup(title) or layer_tree.add_run_group(root, title)
+        mark_output(layer, self._run, look.title)
+        names = _names(name, look)
+        members = [layer, *(layer.clone() for _ in names[1:])]
+        project.addMapLayers(members[1:], False)
+        for part, member in enumerate(members):
+            if len(members) > 1 and isinstance(member, QgsVectorLayer):
+                keep_only(member, "band", part + 1)
+            is_as_asked = name != look.title and names[part] not in self._taken
+            member.setName(names[part] + ("" if is_as_asked else self._number))
+            look.apply(member, part)
+            if not is_empty(member):
+                self._insert(group, member, look, part)
+        if look.is_visible and look.supersedes and layer.isSpatial():
+            layer_tree.uncheck_earlier(root, layer, look.rank)
+        empty = [member.id() for member in members if is_empty(member)]
+        loaded.parent().removeChildNode(loaded)
+        project.removeMapLayers(empty)
+        _select_nothing(project)
+
+    def _settle_number(self, project: Any) -> None:
+        earlier = [layer for layer in project.mapLayers().values() if run_of(layer)]
+        self._run = 1 + max(map(run_of, earlier), default=0)
+        self._taken = {layer.name() for layer in earlier}
+        names = [name for output in self._outputs for name in _names(*output)]
+        self._number = next(
+            number
+            for number in _numbers()
+            if project.layerTreeRoot().findGroup(self._title + number) is None
+            and self._taken.isdisjoint(name + number for name in names)
+        )
+
+    def _insert(self, group: Any, layer: Any, look: Look, part: int) -> None:
+        node = QgsLayerTreeLayer(layer)
+        node.setItemVisibilityChecked(look.is_visible)
+        node.setExpanded(look.is_visible)
+        has_parts = len(look.parts) > 1
+        if has_parts:
+            group = layer_tree.part_group(group, part)
+        rivals = sum(
+            other.rank >= layer_tree.FILLS and (len(other.parts) > 1) == has_parts
+            for _, other in self._outputs
+        )
+        if look.rank >= layer_tree.FILLS and rivals > 1:
+            layer_tree.insert_shading(group, node, look.rank)
+        else:
+            layer_tree.insert_ranked(group, node, look.rank)
+        # Outputs arrive in any order, so the topmost names the group.
+        if has_parts and group.findLayerIds()[0] == layer.id():
+            group.setName(f"{part + 1} {look.parts[part]}")
 
 
 class _Arrival(QgsProcessingLayerPostProcessorInterface):
-    def __init__(self, presentation: Presentation, look: Look, project: Any) -> None:
+    def __init__(self, presentation: Presentation, name: str, look: Look, project: Any) -> None:
         super().__init__()
-        self._presentation, self._look, self._project = presentation, look, project
+        self._presentation, self._name, self._look = presentation, name, look
+        self._project = project
 
     def postProcessLayer(self, layer: Any, context: Any, feedback: Any) -> None:
         _waiting.discard(self)
-        project, look = self._project or context.project(), self._look
-        root = project.layerTreeRoot()
-        loaded = root.findLayer(layer.id())
-        if loaded is None:
+        project = self._project or context.project()
+        if project.layerTreeRoot().findLayer(layer.id()) is None:
             return
-        group = self._presentation.group(root)
-        if len(look.parts) < 2:
-            look.apply(layer)
-            self._insert(group, layer)
+        if is_empty(layer):
+            feedback.pushInfo(f"'{self._name}' is empty, so it is not added to the project.")
+            project.removeMapLayer(layer.id())
         else:
-            title = layer.name()
-            copies = [layer.clone() for _ in look.parts[1:]]
-            project.addMapLayers(copies, False)
-            for part, (member, name) in enumerate(zip([layer, *copies], look.parts, strict=True)):
-                if isinstance(member, QgsVectorLayer):
-                    keep_only(member, "band", part + 1)
-                member.setName(f"{title}: {name}")
-                look.apply(member, part)
-                own = _part_group(group, part)
-                self._insert(own, member)
-                # Outputs arrive in any order, so the topmost names the group.
-                if own.children()[0].layerId() == member.id():
-                    own.setName(f"{part + 1} {name}")
-        loaded.parent().removeChildNode(loaded)
+            self._presentation.place(project, layer, self._name, self._look)
 
-    def _insert(self, group: Any, layer: Any) -> None:
-        node = QgsLayerTreeLayer(layer)
-        node.setItemVisibilityChecked(self._look.is_visible)
-        node.setExpanded(self._look.is_visible)
-        _insert_ranked(group, node, self._look.rank)
+
+def _names(name: str, look: Look) -> list[str]:
+    return [f"{name}: {part}" for part in look.parts] if len(look.parts) > 1 else [name]
+
+
+def _numbers() -> Iterator[str]:
+    return (f" ({n})" if n > 1 else "" for n in count(1))
+
+
+def _select_nothing(project: Any) -> None:
+    """Or else the selection falls on some older layer, which the next dialog would open with."""
+    if utils.iface is not None and project is QgsProject.instance():
+        utils.iface.layerTreeView().setCurrentLayer(None)
 
 
 def unused_name(title: str, find: Callable[[str], Any]) -> str:
     """The title, numbered if `find` already has something of that name."""
-    names = (f"{title} ({n})".removesuffix(" (1)") for n in count(1))
+    names = (title + number for number in _numbers())
     return next(name for name in names if find(name) is None)
 
 
@@ -131,37 +174,3 @@ def keep_only(layer: Any, field: str, value: object) -> None:
     layer.setSubsetString("")
     layer.dataProvider().deleteFeatures([f.id() for f in layer.getFeatures() if f[field] != value])
     layer.updateExtents()
-
-
-def _holds_only_points(node: Any) -> bool:
-    if node.customProperty(_RANK) is None:
-        return False
-    # Processing parks a run's layers in the selected group, until they are ranked in their own.
-    layers = [
-        child.layer() for child in node.findLayers() if child.customProperty(_RANK) is not None
-    ]
-    shapes = (Qgis.GeometryType.Point, Qgis.GeometryType.Null)
-    return all(
-        isinstance(layer, QgsVectorLayer) and layer.geometryType() in shapes for layer in layers
-    )
-
-
-def _insert_ranked(group: Any, node: Any, rank: int) -> None:
-    node.setCustomProperty(_RANK, rank)
-    place = sum(int(child.customProperty(_RANK, 0)) <= rank for child in group.children())
-    group.insertChildNode(place, node)
-
-
-def _part_group(group: Any, part: int) -> Any:
-    """Checking one part's group unchecks the others."""
-    maps = group.findGroup("Maps")
-    if maps is None:
-        _insert_ranked(group, maps := QgsLayerTreeGroup("Maps"), 1000)
-    for child in maps.children():
-        if int(child.customProperty(_RANK)) == part:
-            return child
-    child = QgsLayerTreeGroup("", part == 0)
-    child.setExpanded(part == 0)
-    _insert_ranked(maps, child, part)
-    maps.setIsMutuallyExclusive(True, 0)
-    return child

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from qgis.core import (
     Qgis,
-    QgsBasicNumericFormat,
     QgsColorRampLegendNodeSettings,
     QgsColorRampShader,
     QgsDoubleRange,
@@ -22,10 +21,9 @@ from qgis.PyQt.QtGui import QColor
 from ...algorithms.palette import ramp_colours
 from ...algorithms.table import Array
 from .heights import lie_as_surface
+from .layer_tree import RASTERS
+from .numbers import plain_numbers
 from .presentation import Look
-
-# Their rank, which puts them below all other layers
-_RASTERS = 30
 
 
 def surface(
@@ -42,7 +40,7 @@ def surface(
         if title.startswith("Elevation"):
             lie_as_surface(layer, part + 1)
 
-    return Look(title, style, parts, _RASTERS + rank, is_visible=rank == 0)
+    return Look(title, style, parts, RASTERS + rank, is_visible=rank == 0)
 
 
 def shade(layer: Any, band: int, values: Array, ramp: str) -> None:
@@ -80,7 +78,7 @@ def class_raster(
         ]
         layer.setRenderer(QgsPalettedRasterRenderer(layer.dataProvider(), band + 1, entries))
 
-    return Look(title, style, rank=_RASTERS, is_visible=is_visible)
+    return Look(title, style, rank=RASTERS, is_visible=is_visible)
 
 
 def by_level(look: Look, bands: Array, tops: Array, step: float) -> Look:
@@ -103,8 +101,6 @@ def by_level(look: Look, bands: Array, tops: Array, step: float) -> Look:
 
 
 def _legend(span: float) -> Any:
-    numbers = QgsBasicNumericFormat()
-    numbers.setNumberDecimalPlaces(max(0, 2 - int(np.floor(np.log10(span)))))
     settings = QgsColorRampLegendNodeSettings()
-    settings.setNumericFormat(numbers)
+    settings.setNumericFormat(plain_numbers(max(0, 2 - int(np.floor(np.log10(span))))))
     return settings

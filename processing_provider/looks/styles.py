@@ -30,9 +30,10 @@ from ...algorithms.grid import round_up
 from ...algorithms.palette import ACCENT, INK, UNKNOWN_COLOUR, ramp_colours
 from ...algorithms.table import Array
 from .heights import stand_upright
+from .layer_tree import CONTOURS, FILLS
+from .numbers import plain_number_text
 from .presentation import Look
 
-_LINES, _FILLS = 10, 20
 # More levels than this would bury the map on a sheet.
 _MOST_POSTED = 600
 
@@ -50,7 +51,7 @@ def locations(is_labelled: bool = True) -> Look:
         set_labels(layer, labels)
         layer.setLabelsEnabled(is_labelled)
 
-    return Look("Locations", style)
+    return Look("Locations", style, supersedes=False)
 
 
 def plain_points(title: str, is_visible: bool = False) -> Look:
@@ -136,7 +137,8 @@ def posted_picks() -> Look:
             ),
         }
         _set_rules(layer, rules)
-        labels = text_labels('if("status" = \'found\', format_number("elevation", 1), NULL)', 6.5)
+        level = plain_number_text('"elevation"', 1)
+        labels = text_labels(f"if(\"status\" = 'found', {level}, NULL)", 6.5)
         labels.placement, labels.dist = Qgis.LabelPlacement.OrderedPositionsAroundPoint, 1.5
         set_labels(layer, labels)
         layer.setLabelsEnabled(is_labelled)
@@ -156,7 +158,7 @@ def contours(parts: Sequence[str]) -> Look:
         labels.thinningSettings().setMinimumFeatureSize(16)
         set_labels(layer, labels)
 
-    return Look("Contours", style, parts, _LINES)
+    return Look("Contours", style, parts, CONTOURS)
 
 
 def filled_contours(parts: Sequence[str], edges: Sequence[Array]) -> Look:
@@ -176,7 +178,7 @@ def filled_contours(parts: Sequence[str], edges: Sequence[Array]) -> Look:
         ]
         layer.setRenderer(QgsCategorizedSymbolRenderer("level", categories))
 
-    return Look("Filled contours", style, parts, _FILLS)
+    return Look("Filled contours", style, parts, FILLS)
 
 
 def proposals() -> Look:

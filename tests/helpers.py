@@ -1,11 +1,8 @@
 """Small builders that many tests share."""
 
 import csv
-import json
 import os
 import re
-import shutil
-import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -112,31 +109,3 @@ def amsterdam_soil_types():
     return VoxelData(
         "sbt", xy, soundings["elevation"], soundings["depth"], classes.indicators, classes
     )
-
-
-def in_desktop(script, folder, **variables):
-    """Run a script in the QGIS desktop, on a virtual screen, and give what it recorded."""
-    settings = folder / "profiles/default/QGIS"
-    settings.mkdir(parents=True)
-    profile = (ROOT / "scripts/QGIS3.ini").read_text()
-    is_clean = "CPT_DESKTOP_ZIP" in variables
-    (settings / "QGIS3.ini").write_text(
-        profile.replace("cpt_mapper=true", "") if is_clean else profile
-    )
-    qgis = ["qgis", "--profiles-path", folder, "--noversioncheck", "--nologo", "--code", script]
-    variables |= {
-        "CPT_DESKTOP_FOLDER": str(folder),
-        "CPT_DESKTOP_HELPERS": str(ROOT / "tests/desktop"),
-    }
-    subprocess.run(
-        ["xvfb-run", "-a", "-s", "-screen 0 1600x1000x24", *qgis],
-        env=os.environ | variables | {"QT_QPA_PLATFORM": "xcb"},
-        cwd=folder,
-        check=True,
-        timeout=420,
-    )
-    for picture in folder.glob("*.png"):
-        shutil.copy(picture, ROOT / ".build")
-    record = json.loads((folder / "record.json").read_text())
-    assert "error" not in record, record["error"]
-    return record

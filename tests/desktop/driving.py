@@ -1,92 +1,214 @@
-"""For scripts inside the QGIS desktop. A session is a generator that yields to let QGIS work."""
+"""A QGIS desktop on a virtual screen of its own, driven from outside by mouse and keyboard."""
 
 import json
 import os
+import re
+import shutil
+import subprocess
 import time
-import traceback
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from qgis.core import QgsApplication, QgsPointXY
-from qgis.PyQt.QtCore import QEvent, QPoint, QPointF, Qt, QTimer
-from qgis.PyQt.QtGui import QMouseEvent
-from qgis.PyQt.QtTest import QTest
-from qgis.PyQt.QtWidgets import QToolButton
-from qgis.utils import iface
-
-FOLDER = Path(os.environ["CPT_DESKTOP_FOLDER"])
-LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
-record = {}
+ROOT = Path(__file__).resolve().parents[2]
+MISSING = [name for name in ("Xvfb", "openbox", "xdotool", "import") if not shutil.which(name)]
+MAIN = "(main)"
+LEFT, RIGHT = 1, 3
+# Generous, for a loaded machine. Only a failure waits this long.
+_PATIENCE = float(os.environ.get("CPT_DESKTOP_PATIENCE", 120))
 
 
-def play(steps):
-    def step():
+@contextmanager
+def start_desktop(folder, *files, settings="", environment=None):
+    """`settings` replace the usual profile's. QGIS opens the `files`."""
+    profile = folder / "profiles/default/QGIS/QGIS3.ini"
+    profile.parent.mkdir(parents=True)
+    profile.write_text(settings or (ROOT / "scripts/QGIS3.ini").read_text())
+    with ExitStack() as stack:
+        output = stack.enter_context((folder / "output.txt").open("w"))
+
+        def start(*command, **options):
+            process = subprocess.Popen(command, **{"stdout": output, "stderr": output} | options)
+            stack.callback(_end, process)
+            return process
+
+        # At any other resolution, Qt's pixels are not the screen's.
+        screen = start(
+            *("Xvfb", "-displayfd", "1", "-noreset", "-dpi", "96", "-screen", "0", "1600x1000x24"),
+            stdout=subprocess.PIPE,
+        )
+        with screen.stdout:
+            display = f":{int(screen.stdout.readline())}"
+        variables = (environment or os.environ) | {
+            "DISPLAY": display,
+            "QT_QPA_PLATFORM": "xcb",
+            "CPT_DESKTOP_FOLDER": str(folder),
+        }
+        # Without a window manager, no dialog gets the keyboard.
+        start("openbox", "--config-file", Path(__file__).with_name("openbox.xml"), env=variables)
+        qgis = start(
+            *("qgis", "--profiles-path", folder, "--noversioncheck", "--nologo"),
+            *("--code", Path(__file__).with_name("probe.py"), *files),
+            env=variables,
+            cwd=folder,
+        )
+        desktop = Desktop(folder, qgis, variables)
         try:
-            next(steps)
-            QTimer.singleShot(10, step)
-            return
-        except StopIteration:
-            pass
+            desktop.make_room()
+            yield desktop
         except Exception:
-            record["error"] = traceback.format_exc()
-            iface.mainWindow().grab().save(str(FOLDER / "error.png"))
-        (FOLDER / "record.json").write_text(json.dumps(record, indent=1))
-        os._exit(0)
-
-    QTimer.singleShot(500, step)
+            desktop.photograph(f"failure_{folder.name}")
+            raise
 
 
-def until(is_done, seconds=90):
-    deadline = time.monotonic() + seconds
-    while not is_done():
-        assert time.monotonic() < deadline, "timed out"
-        yield
+def _end(process):
+    process.terminate()
+    try:
+        process.wait(10)
+    except subprocess.TimeoutExpired:
+        process.kill()
+        process.wait()
 
 
-def pause(seconds=0.4):
-    end = time.monotonic() + seconds
-    yield from until(lambda: time.monotonic() > end)
+class Desktop:
+    """Controls are named by their text, or by a compiled pattern.
 
+    `window` is part of a window's title, or the whole of a panel's.
+    """
 
-def photograph(name):
-    iface.messageBar().clearWidgets()
-    yield from pause()
-    iface.mapCanvas().waitWhileRendering()
-    iface.mainWindow().grab().save(str(FOLDER / f"{name}.png"))
+    def __init__(self, folder, qgis, variables):
+        self.folder, self.qgis, self._variables = folder, qgis, variables
 
+    def ask(self, question, *arguments):
+        """Call a function of probe.py."""
+        (self.folder / "question.part").write_text(json.dumps([question, arguments]))
+        (self.folder / "question.part").rename(self.folder / "question.json")
+        path = self.folder / "answer.json"
+        self.wait(path.exists, f"an answer to {question}", step=0.005)
+        answer = json.loads(path.read_text())
+        path.unlink()
+        assert "error" not in answer, answer["error"]
+        return answer["value"]
 
-def press(within, text):
-    (button,) = (
-        b for b in within.findChildren(QToolButton) if b.text().startswith(text) and b.isVisible()
-    )
-    QTest.mouseClick(button, LEFT)
+    def wait(self, find, what="", seconds=_PATIENCE, step=0.05):
+        deadline = time.monotonic() + seconds
+        while not (found := find()):
+            assert self.qgis.poll() is None, (self.folder / "output.txt").read_text()[-3000:]
+            assert time.monotonic() < deadline, f"timed out waiting for {what or find}"
+            time.sleep(step)
+        return found
 
+    def xdotool(self, *words):
+        subprocess.run(["xdotool", *map(str, words)], env=self._variables, check=True)
 
-def click_map(x, y, button=LEFT):
-    pixel = iface.mapCanvas().getCoordinateTransform().transform(QgsPointXY(x, y))
-    QTest.mouseClick(
-        iface.mapCanvas().viewport(), button, pos=QPoint(round(pixel.x()), round(pixel.y()))
-    )
+    def click_at(self, pixel, button=LEFT, times=1):
+        self.xdotool("mousemove", *pixel, "click", "--repeat", times, "--delay", 10, button)
 
+    def drag(self, start, end):
+        middle = [(a + b) // 2 for a, b in zip(start, end, strict=True)]
+        self.xdotool("mousemove", *start, "mousedown", LEFT, "mousemove", *middle)
+        self.xdotool("mousemove", *end, "sleep", 0.1, "mouseup", LEFT)
 
-def pixel_of(view, ax, x, y):
-    across, up = ax.transData.transform((x, y)) / view.device_pixel_ratio
-    return QPoint(round(across), round(view.height() - up))
+    def keys(self, *keys):
+        self.xdotool("key", *keys)
 
+    def type(self, text):
+        self.xdotool("type", "--delay", 2, "--", text)
 
-def move_mouse(widget, pixel, buttons=Qt.MouseButton.NoButton):
-    """QTest's own move needs a window manager."""
-    event = QMouseEvent(
-        QEvent.Type.MouseMove,
-        QPointF(pixel),
-        Qt.MouseButton.NoButton,
-        buttons,
-        Qt.KeyboardModifier.NoModifier,
-    )
-    QgsApplication.sendEvent(widget, event)
+    def find(self, text, window=""):
+        """Its pixel, once it is in view and has stopped moving."""
+        pattern, last = getattr(text, "pattern", None) or re.escape(text), None
 
+        def settled():
+            nonlocal last
+            before, last = last, self.ask("control", pattern, window)
+            if last and "wheel" in last:
+                self.click_at(last["at"], 5 if last["wheel"] > 0 else 4, times=2)
+                return None
+            return last == before and last
 
-def drag_pick(view, depth, to):
-    start, end = (pixel_of(view, view.panels.axes[0], 1, d) for d in (depth, to))
-    QTest.mousePress(view, LEFT, pos=start)
-    move_mouse(view, end, LEFT)
-    QTest.mouseRelease(view, LEFT, pos=end)
+        try:
+            return self.wait(settled, f"'{pattern}' in '{window}'", step=0.02)["at"]
+        except AssertionError as error:
+            raise AssertionError(f"{error}, among {self.ask('controls', window)}") from None
+
+    def click(self, text, window="", times=1):
+        self.click_at(self.find(text, window), times=times)
+
+    def menu(self, *entries):
+        for entry in entries:
+            self.click(entry, MAIN)
+
+    def fill(self, label, text, window):
+        self.click(label, window)
+        self.keys("ctrl+a")
+        self.type(text)
+        self.keys("Tab")
+
+    def choose(self, label, entry, window):
+        """From a drop-down list."""
+        self.click(label, window)
+        # Qt takes a quick second click for the end of the first.
+        time.sleep(0.5)
+        self.click(entry, window)
+
+    def click_map(self, x, y, button=LEFT):
+        self.click_at(self.ask("map_pixel", x, y), button)
+
+    def wait_for_window(self, title):
+        self.wait(lambda: self.ask("is_active", title), f"the window '{title}'")
+
+    def close_window(self, title):
+        self.wait_for_window(title)
+        self.keys("alt+F4")
+        self.wait(lambda: not self.ask("is_open", title), f"'{title}' to close")
+
+    def make_room(self):
+        """Wait until QGIS fills the screen, and close its browser panel."""
+        self.wait_for_window(MAIN)
+        self.wait(lambda: self.find("Render", MAIN)[1] > 900, "the window to grow")
+        self.menu("View", "Panels", re.compile("Browser( Panel)?"))
+        self.wait(lambda: not self.ask("controls", "Browser"), "the browser to close")
+
+    def give_up_project(self, shortcut):
+        """Press the keys that close a project, and say that nothing is to be saved."""
+        self.keys(shortcut)
+        self.click("Yes", "Close Project")
+        self.click("Discard", "Save Project")
+
+    def open_dialog(self, entry, title):
+        self.click(entry, MAIN)
+        self.wait_for_window(title)
+        self.ask("collect_garbage")
+
+    def run(self, window):
+        """Press Run in a tool's dialog, wait until it has succeeded, and give its log."""
+        earlier, started = len(self.ask("run_log", window)), len(self.ask("tasks"))
+
+        def log():
+            return self.ask("run_log", window)[earlier:]
+
+        self.click("Run", window)
+        self.wait(lambda: len(self.ask("tasks")) > started, f"Run to start {window}", seconds=30)
+        self.wait(lambda: "' finished" in log(), f"{window} to finish")
+        assert "Execution completed" in log() and "Traceback" not in log(), log()
+        return log()
+
+    def run_and_close(self, window):
+        self.run(window)
+        self.close_window(window)
+
+    def drawn(self):
+        """The names of the layers on the canvas, from the top."""
+        return [layer["name"] for layer in self.ask("layers") if layer["is_drawn"]]
+
+    def photograph(self, name):
+        path = ROOT / ".build" / f"{name}.png"
+        subprocess.run(["import", "-window", "root", path], env=self._variables, check=True)
+        return path
+
+    def photograph_map(self, name):
+        """Once the map is drawn."""
+        self.wait(
+            lambda: not any(time.sleep(0.2) or self.ask("canvas")["is_drawing"] for _ in range(3))
+        )
+        return self.photograph(name)

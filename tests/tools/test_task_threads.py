@@ -20,7 +20,6 @@ EXPIRY = 100
 def in_background(*runs):
     """Start them all at once, and then wait until idle threads would have ended."""
     manager, kept, outcomes = QgsApplication.taskManager(), [], []
-    manager.threadPool().waitForDone()
     manager.threadPool().setExpiryTimeout(EXPIRY)
     for tool, parameters in runs:
         context, feedback = QgsProcessingContext(), QgsProcessingFeedback()

@@ -1,0 +1,99 @@
+"""A new user's first hour: install the zip, import, think for a minute, model and print."""
+
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+from matplotlib.image import imread
+
+from cpt_mapper.algorithms.examplesite.site_files import write_site
+from cpt_mapper.algorithms.progress import Progress
+
+from build_zip import build_zip
+from driving import MAIN, start_desktop
+from helpers import ROOT, SHARED, stock_qgis
+
+# Qt ends an idle thread after 30 s, and QGIS then empties the CRSs that were built in it.
+PAUSE = 60
+
+
+def install(desktop, archive):
+    assert desktop.ask("plugin") is None
+    desktop.menu("Plugins", "Manage and Install Plugins…")
+    desktop.click("Install from ZIP", "Plugins")
+    desktop.fill("ZIP file", str(archive), "Plugins")
+    desktop.click("Install Plugin", "Plugins")
+    desktop.click("Yes", "Security warning")
+    loaded = desktop.wait(lambda: desktop.ask("plugin"))
+    assert Path(loaded["file"]).is_relative_to(desktop.folder / "profiles")
+    desktop.close_window("Plugins")
+
+
+def crs_in_file(raster):
+    return subprocess.check_output(["gdalsrsinfo", "-o", "epsg", raster], text=True).strip()
+
+
+def map_colours(desktop, name):
+    left, top, right, bottom = desktop.ask("canvas")["box"]
+    return imread(desktop.photograph_map(name))[top:bottom, left:right, :3]
+
+
+def scale_bar_millimetres(pdf):
+    """The length of the longest black line where the first sheet has its scale bar."""
+    picture = ROOT / ".build" / "main_job_sheet"
+    subprocess.run(["pdftoppm", "-png", "-singlefile", "-r", "127", pdf, picture], check=True)
+    is_black = imread(f"{picture}.png")[5 * 210 : 5 * 226, 5 * 324 : 5 * 395, :3].max(axis=2) < 0.5
+    return is_black.sum(axis=1).max() / 5
+
+
+def test_the_main_job_from_the_zip_in_a_clean_profile(tmp_path, site):
+    files, crs = SHARED / "amsterdam", "EPSG:28992"
+    if not files.is_dir():
+        files, crs = tmp_path / "files", "EPSG:31370"
+        files.mkdir()
+        write_site(site, files, Progress())
+    settings = (ROOT / "scripts/QGIS3.ini").read_text().replace("cpt_mapper=true", "")
+    environment = stock_qgis(tmp_path, has_checkout=False)
+    with start_desktop(tmp_path, settings=settings, environment=environment) as desktop:
+        install(desktop, build_zip(tmp_path))
+        desktop.open_dialog("Import files…", "Import files")
+        desktop.fill("Folder", str(files), "Import files")
+        desktop.run_and_close("Import files")
+        assert desktop.drawn() == ["Locations"]
+
+        time.sleep(PAUSE)
+        assert {layer["crs"] for layer in desktop.ask("layers") if layer["is_spatial"]} == {crs}
+
+        desktop.open_dialog("Ground model…", "Ground model")
+        desktop.run_and_close("Ground model")
+        layers = desktop.ask("layers")
+        assert {layer["crs"] for layer in layers if layer["is_spatial"]} == {crs}
+        assert desktop.ask("canvas")["crs"] == crs
+        maps = [layer for layer in layers if "Maps" in layer["groups"]]
+        assert len(maps) >= 8
+        for layer in maps:
+            number, _, horizon = layer["groups"][2].partition(" ")
+            assert layer["name"].endswith(horizon.removeprefix("Base of "))
+            if not layer["is_labelled"]:
+                assert layer["band"] == int(number)
+                assert crs_in_file(layer["source"]) == crs
+        first = maps[0]["name"].partition(": ")[2]
+        assert desktop.drawn() == ["Locations", f"Contours: {first}", f"Elevation (m): {first}"]
+        elevation = map_colours(desktop, "main_job_elevation")
+        assert (np.ptp(elevation, axis=2) > 0.1).mean() > 0.2
+
+        desktop.click(f"Standard deviation (m): {first}", MAIN)
+        desktop.wait(lambda: desktop.drawn()[2:] == [f"Standard deviation (m): {first}"])
+        deviation = map_colours(desktop, "main_job_deviation")
+        assert (np.abs(deviation - elevation).max(axis=2) > 0.1).mean() > 0.2
+
+        desktop.open_dialog("Map sheets…", "Map sheets")
+        desktop.photograph("main_job_map_sheets")
+        desktop.fill("PDF", str(tmp_path / "sheets.pdf"), "Map sheets")
+        desktop.run_and_close("Map sheets")
+        assert 25 < scale_bar_millimetres(tmp_path / "sheets.pdf") < 70
+        assert desktop.ask("errors") == []
+
+        desktop.give_up_project("ctrl+q")
+        assert desktop.qgis.wait(60) == 0

@@ -20,10 +20,10 @@ from cpt_mapper.algorithms.progress import Progress
 from driving import LEFT, MAIN, RIGHT, start_desktop
 
 
-def seconds(desktop, pixel, is_done, button=LEFT):
+def seconds(desktop, pixel, is_done, button=LEFT, step=0.0):
     start = time.perf_counter()
     desktop.click_at(pixel, button)
-    desktop.wait(lambda: (dock := desktop.ask("dock")) and is_done(dock), step=0)
+    desktop.wait(lambda: (dock := desktop.ask("dock")) and is_done(dock), step=step)
     # QGIS answers again only once it has drawn.
     desktop.ask("tasks")
     return time.perf_counter() - start
@@ -54,7 +54,7 @@ def measure(desktop, files):
     desktop.drag(desktop.ask("log_pixel", depth), desktop.ask("log_pixel", depth - 0.5))
     desktop.wait(lambda: desktop.ask("dock")["picks"] != before["picks"])
     button = desktop.find("Update the surfaces from the picks", MAIN)
-    update = seconds(desktop, button, lambda dock: dock["layers"] != before["layers"])
+    update = seconds(desktop, button, lambda dock: dock["layers"] != before["layers"], step=0.1)
 
     low, high = np.reshape(desktop.ask("extent", "Locations"), (2, 2))
     desktop.click("Draw a section", MAIN)

@@ -13,6 +13,7 @@ from qgis.core import (
     QgsUnitTypes,
     QgsVectorLayer,
 )
+from qgis.PyQt import sip
 
 from ..processing_provider.storage.input_layers import describe_layer
 from ..processing_provider.storage.raster_reader import read_band
@@ -21,14 +22,22 @@ from .layer_choices import LayerChoices
 
 
 def update_surfaces(iface: Any, choices: LayerChoices, then: Callable[[], None]) -> None:
-    parameters = {"INPUT": choices.layer("PICKS"), "DEM": choices.layer("DEM")}
+    picks = choices.layer("PICKS")
+    parameters = {"INPUT": picks, "DEM": choices.layer("DEM")}
     parameters |= loaded("SURFACES", "SD", "THICKNESS", "CONTOURS")
     if (old := choices.layer("SURFACES")) is not None:
         metres = QgsUnitTypes.fromUnitToUnitFactor(old.crs().mapUnits(), Qgis.DistanceUnit.Meters)
         parameters["CELL_SIZE"] = round(old.rasterUnitsPerPixelX() * metres, 6)
         parameters["EXTENT"] = QgsReferencedRectangle(old.extent(), old.crs())
         parameters["MASK"] = footprint(old)
-    run_tool(iface, "cpt:surfaces", parameters, lambda _: then())
+
+    def finish(_: dict[str, Any]) -> None:
+        # Undo and Save act on the selected layer.
+        if not sip.isdeleted(picks):
+            iface.setActiveLayer(picks)
+        then()
+
+    run_tool(iface, "cpt:surfaces", parameters, finish)
 
 
 def footprint(raster: Any) -> Any:

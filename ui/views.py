@@ -115,7 +115,9 @@ class SectionView(FigureCanvasQTAgg):
         self.figure.clear()
         if section:
             draw_section(self.figure.add_subplot(), section)
-            add_legend(self.figure, section.legend, max(self.width() // _LEGEND_PIXELS, 1))
+            # A tab that has not been shown yet does not know its own width.
+            columns = max(self.parentWidget().width() // _LEGEND_PIXELS, 1)
+            add_legend(self.figure, section.legend, columns)
         self.draw_idle()
 
     def _move(self, event: Any) -> None:

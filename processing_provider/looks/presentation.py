@@ -12,6 +12,7 @@ from qgis.core import (
     QgsExpression,
     QgsLayerTreeLayer,
     QgsProcessingLayerPostProcessorInterface,
+    QgsProcessingUtils,
     QgsProject,
     QgsProviderRegistry,
     QgsVectorLayer,
@@ -46,12 +47,12 @@ class Look:
 
 
 class Presentation:
-    """The layers of one run. They share a group, and a number if any of their names is taken."""
+    """The layers of one run. They share a group, and its number if any of their names is taken."""
 
     def __init__(self, title: str) -> None:
         self._title = title
         self._outputs: list[tuple[str, Look]] = []
-        self._run, self._number = 0, ""
+        self._run, self._group, self._number = 0, "", ""
         self._taken: set[str] = set()
 
     def attach(self, details: Any, look: Look, chosen_name: str) -> None:
@@ -61,14 +62,14 @@ class Presentation:
         _waiting.add(arrival)
         details.setPostProcessor(arrival)
 
-    def place(self, project: Any, layer: Any, name: str, look: Look) -> None:
+    def place(self, project: Any, context: Any, layer: Any, name: str, look: Look) -> None:
         """Move a layer that Processing has loaded into the run's group."""
         root = project.layerTreeRoot()
         loaded = root.findLayer(layer.id())
         if not self._run:
-            self._settle_number(project)
-        title = self._title + self._number
-        group = root.findGroup(title) or layer_tree.add_run_group(root, title)
+            self._settle_number(project, context)
+        if (group := root.findGroup(self._group)) is None:
+            group = layer_tree.add_run_group(root, self._group)
         mark_output(layer, self._run, look.title)
         names = _names(name, look)
         members = [layer, *(layer.clone() for _ in names[1:])]
@@ -88,17 +89,24 @@ class Presentation:
         project.removeMapLayers(empty)
         _select_nothing(project)
 
-    def _settle_number(self, project: Any) -> None:
+    def _settle_number(self, project: Any, context: Any) -> None:
         earlier = [layer for layer in project.mapLayers().values() if run_of(layer)]
         self._run = 1 + max(map(run_of, earlier), default=0)
-        self._taken = {layer.name() for layer in earlier}
+        # A run that overwrites a file gets the layer that already shows it.
+        reused = [
+            QgsProcessingUtils.mapLayerFromString(source, context, False)
+            for source in context.layersToLoadOnCompletion()
+        ]
+        self._taken = {layer.name() for layer in earlier if layer not in reused}
         names = [name for output in self._outputs for name in _names(*output)]
-        self._number = next(
+        number = next(
             number
             for number in _numbers()
             if project.layerTreeRoot().findGroup(self._title + number) is None
             and self._taken.isdisjoint(name + number for name in names)
         )
+        self._group = self._title + number
+        self._number = "" if self._taken.isdisjoint(names) else number
 
     def _insert(self, group: Any, layer: Any, look: Look, part: int) -> None:
         node = QgsLayerTreeLayer(layer)
@@ -135,7 +143,7 @@ class _Arrival(QgsProcessingLayerPostProcessorInterface):
             feedback.pushInfo(f"'{self._name}' is empty, so it is not added to the project.")
             project.removeMapLayer(layer.id())
         else:
-            self._presentation.place(project, layer, self._name, self._look)
+            self._presentation.place(project, context, layer, self._name, self._look)
 
 
 def _names(name: str, look: Look) -> list[str]:

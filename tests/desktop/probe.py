@@ -190,7 +190,6 @@ def layers():
                 "is_spatial": layer.isSpatial(),
                 "band": layer.renderer().usesBands()[0] if is_raster else None,
                 "is_labelled": not is_raster and layer.labelsEnabled(),
-                "is_edited": layer.isModified(),
             }
         )
     return found

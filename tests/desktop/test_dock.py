@@ -57,6 +57,12 @@ def edit_picks(desktop, point):
     assert desktop.ask("extent", new) == desktop.ask("extent", old)
     desktop.wait(lambda: desktop.drawn() == ["Locations", f"Contours: {horizon} (2)", new])
 
+    desktop.click("Save Layer Edits", MAIN)
+    desktop.open_dialog("Map sheets…", "Map sheets")
+    deviation = new.replace("Elevation", "Standard deviation")
+    assert desktop.ask("chosen_layers", "Map sheets") == [new, "Locations", "Picks", deviation]
+    desktop.run_and_close("Map sheets")
+
 
 def draw_section(desktop, start, end):
     desktop.click("Draw a section", MAIN)
@@ -119,7 +125,10 @@ def test_from_the_example_site_to_another_project(tmp_path):
 
         desktop.click("Next doubtful pick", MAIN)
         caption_has(desktop, "to review")
-        desktop.click_map(*low + (0.02, 0.12) * (high - low))
+        # The second prediction overtakes the first, which nothing then waits for.
+        for share in ((0.98, 0.05), (0.02, 0.12)):
+            desktop.click_map(*low + share * (high - low))
+        desktop.ask("collect_garbage")
         assert dock_when(desktop, lambda dock: dock["is_synthetic"])["units"]
         desktop.photograph_map("dock_prediction")
 

@@ -197,3 +197,13 @@ def test_a_sheet_has_one_form_of_number_in_a_german_locale(project, tmp_path):
     german = numbers_in(QLocale("de_DE"))
     assert german == numbers_in(QLocale.c())
     assert {f"{levels[0]:.1f}", "160000", "2000"} <= set(german)
+
+
+def test_a_run_that_overwrites_its_files_shows_the_new_maps_alone(model, tmp_path):
+    files = {"SURFACES": str(tmp_path / "a.tif"), "CONTOURS": str(tmp_path / "a.gpkg")}
+    for _ in range(3):
+        load_maps(model, **files)
+        shown = [node.layer() for node in nodes() if node.isVisible()]
+        assert [layer.name().partition(":")[0] for layer in shown] == ["Contours", "Elevation (m)"]
+        assert shown[1].renderer().usesBands() == [1]
+        assert len({node.name() for node in nodes()}) == len(nodes())

@@ -9,6 +9,7 @@ from qgis.core import QgsProcessingAlgorithm, QgsProcessingException
 from qgis.PyQt.QtGui import QIcon
 
 from ..algorithms.errors import CptError
+from ..algorithms.packages import unmet_needs
 from .about import icon
 from .parameters import Parameters
 from .task_threads import keep_task_threads
@@ -81,7 +82,13 @@ class Tool(QgsProcessingAlgorithm):
         for name, layer in likely_inputs(self.ID, selected, {}).items():
             self.parameterDefinition(name).setGuiDefaultValueOverride(layer)
 
+    def canExecute(self) -> tuple[bool, str]:
+        message = unmet_needs(load=True)
+        return not message, message
+
     def prepareAlgorithm(self, parameters: Any, context: Any, feedback: Any) -> bool:
+        if message := unmet_needs(load=True):
+            raise QgsProcessingException(message)
         # Loading QGIS's 3D bindings in a tool's thread can crash the main one.
         from .looks import heights  # noqa: F401
         from .storage.input_layers import describe_inputs

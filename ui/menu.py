@@ -13,6 +13,7 @@ from ..processing_provider.about import ROOT, icon
 from ..processing_provider.provider import MODELS
 from ..processing_provider.task_threads import keep_task_threads
 from .background import cancel_all, loaded, run_tool
+from .unmet_needs import needs_are_met
 
 
 class Menu:
@@ -68,7 +69,7 @@ class Menu:
 
     def _add(self, picture: Any, text: str, slot: Callable[[], None]) -> None:
         action = self._menu.addAction(picture, text)
-        action.triggered.connect(lambda: slot())
+        action.triggered.connect(lambda: slot() if needs_are_met(self._iface) else None)
         self._toolbar.addAction(action)
 
     def _open(self, tool: str) -> None:

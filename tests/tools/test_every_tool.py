@@ -84,7 +84,8 @@ def test_outputs_of_a_model_arrive_styled_every_time(site_folder):
             }
             assert not contours.subsetString()
             assert surface.renderer().usesBands() == [band]
-            assert surface.name() == f"Surfaces: {horizon.name()[2:]}"
+            number = group.removeprefix("Ground model")
+            assert surface.name() == f"Surfaces: {horizon.name()[2:]}{number}"
     QgsProject.instance().clear()
 
 

@@ -9,27 +9,27 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .errors import CptError, some_of
+from .core.errors import CptError, some_of
+from .core.grid import MapRequest, Raster, looks_like_degrees
+from .core.progress import Progress
+from .core.soundings import Soundings
+from .core.table import Array, Columns
 from .examplesite.survey import example_site
-from .formats.crs_names import epsg_code
-from .formats.delivery_tables import readings_table
-from .formats.duplicates import resolve_duplicates
-from .formats.files import read_files
-from .formats.joining import join_records
-from .formats.units import LENGTH_UNITS, PRESSURE_UNITS
 from .geostatistics.kriging import KrigingOptions
 from .geostatistics.mapping import krige_map, value_limits
 from .geostatistics.observations import DRIFTS, Observations
-from .grid import MapRequest, Raster, looks_like_degrees
+from .groundmodel.maps import map_surfaces
+from .groundmodel.surfaces import fit_surfaces
 from .interpretation import charts
 from .interpretation import interpret as interpretation
 from .interpretation.correlations import CORRELATIONS
-from .progress import Progress
-from .soundings import Soundings
-from .stratigraphy.maps import map_surfaces
-from .stratigraphy.surfaces import fit_surfaces
+from .io.readers.crs_names import epsg_code
+from .io.readers.delivery_tables import readings_table
+from .io.readers.duplicates import resolve_duplicates
+from .io.readers.files import read_files
+from .io.readers.joining import join_records
+from .io.readers.units_of_measure import LENGTH_UNITS, PRESSURE_UNITS
 from .stratigraphy.units import find_units
-from .table import Array, Columns
 
 _logger = logging.getLogger("cpt_mapper")
 _UNITS = {"depth": LENGTH_UNITS} | dict.fromkeys(("qc", "fs", "u2"), PRESSURE_UNITS)

@@ -10,6 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
+from cpt_mapper.algorithms.core.progress import Progress
+from cpt_mapper.algorithms.core.table import group_means
 from cpt_mapper.algorithms.examplesite.survey import example_site, true_liquidity
 from cpt_mapper.algorithms.interpretation.interpret import interpret
 from cpt_mapper.algorithms.learning.attributes import ATTRIBUTE_SETS, log_attributes, with_products
@@ -23,8 +25,6 @@ from cpt_mapper.algorithms.learning.soil_model import (
     labelled_examples,
     train_soil_model,
 )
-from cpt_mapper.algorithms.progress import Progress
-from cpt_mapper.algorithms.table import group_means
 
 from helpers import borssele, real_soundings
 from measure import beside, timed

@@ -13,9 +13,9 @@ import numpy as np
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests/desktop"))
 
+from cpt_mapper.algorithms.core.progress import Progress
 from cpt_mapper.algorithms.examplesite.site_files import write_site
 from cpt_mapper.algorithms.examplesite.survey import example_site
-from cpt_mapper.algorithms.progress import Progress
 
 from driving import LEFT, MAIN, RIGHT, start_desktop
 

@@ -5,20 +5,20 @@ from functools import partial
 
 import numpy as np
 
+from cpt_mapper.algorithms.core.grid import MapRequest
+from cpt_mapper.algorithms.core.progress import Progress
 from cpt_mapper.algorithms.examplesite.geology import ORIGIN
 from cpt_mapper.algorithms.examplesite.survey import example_site
-from cpt_mapper.algorithms.geostatistics.columns import ColumnKriging
 from cpt_mapper.algorithms.geostatistics.composites import Composites
 from cpt_mapper.algorithms.geostatistics.kriging import build_kriging
+from cpt_mapper.algorithms.geostatistics.kriging_3d import ColumnKriging
 from cpt_mapper.algorithms.geostatistics.observations import Observations
 from cpt_mapper.algorithms.geostatistics.sample_variogram import sample_variogram
 from cpt_mapper.algorithms.geostatistics.variogram import Variogram
 from cpt_mapper.algorithms.geostatistics.voxels import VoxelOptions, voxel_model
-from cpt_mapper.algorithms.grid import MapRequest
-from cpt_mapper.algorithms.progress import Progress
+from cpt_mapper.algorithms.groundmodel.siting import propose_locations
+from cpt_mapper.algorithms.groundmodel.surfaces import fit_surfaces
 from cpt_mapper.algorithms.stratigraphy.picks import Picks
-from cpt_mapper.algorithms.stratigraphy.siting import propose_locations
-from cpt_mapper.algorithms.stratigraphy.surfaces import fit_surfaces
 
 from helpers import amsterdam_soil_types
 from measure import beside, run_r, timed

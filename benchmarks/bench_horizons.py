@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from cpt_mapper.algorithms.errors import CptError
+from cpt_mapper.algorithms.core.errors import CptError
+from cpt_mapper.algorithms.core.grid import MapRequest
+from cpt_mapper.algorithms.core.progress import Progress
 from cpt_mapper.algorithms.examplesite.geology import ORIGIN
 from cpt_mapper.algorithms.examplesite.survey import example_site
 from cpt_mapper.algorithms.geostatistics.variogram import Z90
-from cpt_mapper.algorithms.grid import MapRequest
-from cpt_mapper.algorithms.progress import Progress
-from cpt_mapper.algorithms.stratigraphy.maps import map_surfaces
+from cpt_mapper.algorithms.groundmodel.maps import map_surfaces
+from cpt_mapper.algorithms.groundmodel.surfaces import fit_surfaces
 from cpt_mapper.algorithms.stratigraphy.single_horizon import pick_by_density, two_ic_classes
-from cpt_mapper.algorithms.stratigraphy.surfaces import fit_surfaces
 from cpt_mapper.algorithms.stratigraphy.units import find_units
 
 from helpers import SHARED, csv_numbers, real_soundings

@@ -3,14 +3,14 @@
 import numpy as np
 from scipy.spatial import Delaunay
 
+from cpt_mapper.algorithms.core.grid import MapRequest
+from cpt_mapper.algorithms.core.progress import Progress
 from cpt_mapper.algorithms.geostatistics.kriging import KrigingOptions, build_kriging
 from cpt_mapper.algorithms.geostatistics.model_choice import best_variogram, fit_kriging
 from cpt_mapper.algorithms.geostatistics.observations import Observations
 from cpt_mapper.algorithms.geostatistics.variogram import Z90
-from cpt_mapper.algorithms.grid import MapRequest
-from cpt_mapper.algorithms.progress import Progress
-from cpt_mapper.algorithms.stratigraphy.maps import map_surfaces
-from cpt_mapper.algorithms.stratigraphy.surfaces import fit_surfaces
+from cpt_mapper.algorithms.groundmodel.maps import map_surfaces
+from cpt_mapper.algorithms.groundmodel.surfaces import fit_surfaces
 
 from helpers import SHARED, csv_numbers
 from made_surfaces import clustered, cone_picks, random_surface, scattered, within

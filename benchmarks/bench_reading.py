@@ -7,7 +7,7 @@ from pathlib import Path
 import pygef
 from python_ags4 import AGS4
 
-from cpt_mapper.algorithms.formats.files import read_files
+from cpt_mapper.algorithms.io.readers.files import read_files
 
 from helpers import SHARED
 from measure import beside, qgis_process, timed

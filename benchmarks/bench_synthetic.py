@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from cpt_mapper.algorithms.progress import Progress
+from cpt_mapper.algorithms.core.progress import Progress
 from cpt_mapper.algorithms.synthetic.calibration import Doubt, hold_out
 from cpt_mapper.algorithms.synthetic.network import NetworkSettings
 from cpt_mapper.algorithms.synthetic.predictors import TITLES

@@ -4,32 +4,32 @@ from qgis.core import QgsApplication, QgsProcessingModelAlgorithm, QgsProcessing
 from qgis.PyQt.QtGui import QIcon
 
 from .about import ROOT, icon, version
-from .tools.apply_model import ApplyModel
-from .tools.classify import Classify
-from .tools.cluster import Cluster
-from .tools.example_site import ExampleSite
-from .tools.extract_surface import ExtractSurface
-from .tools.find_units import FindUnits
-from .tools.from_layer import FromLayer
-from .tools.grade_samples import GradeSamples
-from .tools.ground_model import GroundModel
-from .tools.import_files import ImportFiles
-from .tools.indicator_krige import IndicatorKrige
-from .tools.interpret import Interpret
-from .tools.krige import Krige
-from .tools.logs import Logs
-from .tools.map_sheets import MapSheets
-from .tools.next_locations import NextLocations
-from .tools.pick_horizon import PickHorizon
-from .tools.section import SectionTool
-from .tools.slice_readings import SliceReadings
-from .tools.strat_depth import StratDepth
-from .tools.surfaces import Surfaces
-from .tools.synthetic_cpts import SyntheticCpts
-from .tools.train_classifier import TrainClassifier
-from .tools.train_liquidity import TrainLiquidity
-from .tools.variogram import VariogramTool
-from .tools.voxel_model import VoxelModelTool
+from .tools.data.example_site import ExampleSite
+from .tools.data.from_layer import FromLayer
+from .tools.data.import_files import ImportFiles
+from .tools.kriging.indicator_krige import IndicatorKrige
+from .tools.kriging.krige import Krige
+from .tools.kriging.slice_readings import SliceReadings
+from .tools.kriging.variogram import VariogramTool
+from .tools.kriging.voxel_model import VoxelModelTool
+from .tools.model.extract_surface import ExtractSurface
+from .tools.model.find_units import FindUnits
+from .tools.model.ground_model import GroundModel
+from .tools.model.next_locations import NextLocations
+from .tools.model.pick_horizon import PickHorizon
+from .tools.model.surfaces import Surfaces
+from .tools.model.synthetic_cpts import SyntheticCpts
+from .tools.sheets.logs import Logs
+from .tools.sheets.map_sheets import MapSheets
+from .tools.sheets.section import SectionTool
+from .tools.soil.apply_model import ApplyModel
+from .tools.soil.classify import Classify
+from .tools.soil.cluster import Cluster
+from .tools.soil.grade_samples import GradeSamples
+from .tools.soil.interpret import Interpret
+from .tools.soil.strat_depth import StratDepth
+from .tools.soil.train_classifier import TrainClassifier
+from .tools.soil.train_liquidity import TrainLiquidity
 
 MODELS = ROOT / "processing_provider" / "models"
 TOOLS = (

@@ -7,17 +7,17 @@ from pathlib import Path
 
 import numpy as np
 
-from cpt_mapper.algorithms.categories import Categories
-from cpt_mapper.algorithms.formats.delivery_tables import readings_table
-from cpt_mapper.algorithms.formats.duplicates import resolve_duplicates
-from cpt_mapper.algorithms.formats.files import read_files
-from cpt_mapper.algorithms.formats.joining import join_records
+from cpt_mapper.algorithms.core.categories import Categories
+from cpt_mapper.algorithms.core.progress import Progress
+from cpt_mapper.algorithms.core.soundings import Soundings
 from cpt_mapper.algorithms.geostatistics.voxels import VoxelData
 from cpt_mapper.algorithms.interpretation.charts import CHARTS, classify
 from cpt_mapper.algorithms.interpretation.interpret import interpret
+from cpt_mapper.algorithms.io.readers.delivery_tables import readings_table
+from cpt_mapper.algorithms.io.readers.duplicates import resolve_duplicates
+from cpt_mapper.algorithms.io.readers.files import read_files
+from cpt_mapper.algorithms.io.readers.joining import join_records
 from cpt_mapper.algorithms.learning.labels import grouped
-from cpt_mapper.algorithms.progress import Progress
-from cpt_mapper.algorithms.soundings import Soundings
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared" / "data"

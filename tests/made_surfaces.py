@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.spatial import Delaunay
 
+from cpt_mapper.algorithms.core.table import text_array
 from cpt_mapper.algorithms.stratigraphy.picks import Picks
-from cpt_mapper.algorithms.table import text_array
 
 SIDE = 500.0
 

@@ -21,13 +21,13 @@ from qgis.PyQt.QtCore import QSize, Qt
 from qgis.PyQt.QtGui import QCursor
 from qgis.PyQt.QtWidgets import QComboBox, QLabel, QMenu, QTabWidget, QToolBar, QVBoxLayout, QWidget
 
-from ..algorithms.drawings.log import Log
-from ..algorithms.drawings.prediction import predicted_log
-from ..algorithms.drawings.section import cut_section, points_along
-from ..algorithms.errors import CptError
-from ..algorithms.figures.log import NEIGHBOUR_COLOURS
-from ..algorithms.progress import Progress
-from ..algorithms.table import Array
+from ..algorithms.core.errors import CptError
+from ..algorithms.core.progress import Progress
+from ..algorithms.core.table import Array
+from ..algorithms.reporting.drawings.log import Log
+from ..algorithms.reporting.drawings.prediction import predicted_log
+from ..algorithms.reporting.drawings.section import cut_section, points_along
+from ..algorithms.reporting.figures.log import NEIGHBOUR_COLOURS
 from . import pick_edits
 from .background import run_function
 from .layer_choices import LayerChoices
@@ -166,13 +166,13 @@ class Dock(QgsDockWidget):
 
     def _in_metres(self, points: list[Any]) -> Array:
         xy = np.array([(point.x(), point.y()) for point in points])
-        return self._site.frame.to_metres(xy, self._canvas.mapSettings().destinationCrs())
+        return self._site.working.to_metres(xy, self._canvas.mapSettings().destinationCrs())
 
     def _mark(self, xy: Array) -> None:
         self._marker.reset(Qgis.GeometryType.Point)
-        x, y = self._site.frame.from_metres(xy[None], self._canvas.mapSettings().destinationCrs())[
-            0
-        ]
+        x, y = self._site.working.from_metres(
+            xy[None], self._canvas.mapSettings().destinationCrs()
+        )[0]
         if np.isfinite(x):
             self._marker.addPoint(QgsPointXY(x, y))
 
@@ -260,7 +260,7 @@ class Dock(QgsDockWidget):
                 cut_section(self._site.ground, "This section", line, 0, progress)
             )
             self.caption.setText(escape(" ".join(progress.notes)))
-            xy = self._site.frame.from_metres(line, self._canvas.mapSettings().destinationCrs())
+            xy = self._site.working.from_metres(line, self._canvas.mapSettings().destinationCrs())
             self._line_tool.show_line([QgsPointXY(x, y) for x, y in xy.tolist()])
 
     def _hovered(self, distance: float) -> None:
@@ -287,7 +287,7 @@ class Dock(QgsDockWidget):
                 # A refused drag must spring back.
                 self._redraw()
                 pick_edits.require_order(picks, log, horizon, depth)
-                xy = self._site.frame.from_metres(log.xy[None], layer.crs())[0]
+                xy = self._site.working.from_metres(log.xy[None], layer.crs())[0]
                 pick_edits.set_pick(layer, picks, log.name, horizon, (xy, log.ground), depth)
                 self._iface.setActiveLayer(layer)
 

@@ -7,7 +7,7 @@ from qgis.core import QgsProject
 from qgis.PyQt.QtCore import QTimer, pyqtSignal
 from qgis.PyQt.QtWidgets import QComboBox, QFormLayout, QWidget
 
-from ..processing_provider.layer_roles import layers_for, likely_layers
+from ..processing_provider.layers.layer_roles import layers_for, likely_layers
 
 # Each role's title, and the earlier role that it follows
 _ROLES = {

@@ -7,7 +7,7 @@ from qgis.gui import QgsMapTool, QgsRubberBand
 from qgis.PyQt.QtCore import Qt, pyqtSignal
 from qgis.PyQt.QtGui import QColor
 
-from ..algorithms.palette import ACCENT
+from ..algorithms.reporting.colours import ACCENT
 
 
 def rubber_band(canvas: Any, kind: Any) -> Any:

@@ -10,8 +10,8 @@ from qgis.PyQt.QtCore import Qt, QUrl
 from qgis.PyQt.QtWidgets import QMenu, QTextBrowser
 
 from ..processing_provider.about import ROOT, icon
+from ..processing_provider.framework.task_threads import keep_task_threads
 from ..processing_provider.provider import MODELS
-from ..processing_provider.task_threads import keep_task_threads
 from .background import cancel_all, loaded, run_tool
 from .unmet_needs import needs_are_met
 
@@ -75,7 +75,7 @@ class Menu:
     def _open(self, tool: str) -> None:
         import processing
 
-        from ..processing_provider.preselection import likely_inputs
+        from ..processing_provider.framework.preselection import likely_inputs
 
         in_dock = self.dock.choices.layers() if self.dock else {}
         layers = likely_inputs(tool, self._iface.activeLayer(), in_dock)

@@ -12,11 +12,11 @@ from qgis.core import (
     QgsWkbTypes,
 )
 
-from ..algorithms.drawings.log import Log
-from ..algorithms.errors import CptError
-from ..algorithms.fields import standard_name
+from ..algorithms.core.errors import CptError
+from ..algorithms.core.fields import standard_name
+from ..algorithms.core.table import Array
+from ..algorithms.reporting.drawings.log import Log
 from ..algorithms.stratigraphy.picks import FOUND, MANUAL, Picks
-from ..algorithms.table import Array
 
 
 def set_pick(

@@ -11,7 +11,12 @@ import numpy as np
 from qgis.core import QgsProcessingContext, QgsProcessingFeatureSource, QgsProject
 from qgis.PyQt import sip
 
-from ..algorithms.drawings.log import (
+from ..algorithms.core.errors import CptError
+from ..algorithms.core.fields import UNIT_FIELDS
+from ..algorithms.core.progress import Progress
+from ..algorithms.core.soundings import Soundings
+from ..algorithms.core.table import Array
+from ..algorithms.reporting.drawings.log import (
     BOUNDS,
     Legend,
     Log,
@@ -20,17 +25,13 @@ from ..algorithms.drawings.log import (
     sounding_log,
     with_soils,
 )
-from ..algorithms.drawings.section import Ground
-from ..algorithms.errors import CptError
-from ..algorithms.progress import Progress
-from ..algorithms.soundings import Soundings
+from ..algorithms.reporting.drawings.section import Ground
 from ..algorithms.stratigraphy.picks import Picks
-from ..algorithms.table import Array
-from ..processing_provider.frame import Frame
-from ..processing_provider.steps.drawing_steps import ground_of, has_same_bands
-from ..processing_provider.steps.model_steps import UNIT_FIELDS, read_picks
-from ..processing_provider.storage.input_layers import describe_layer
-from ..processing_provider.storage.layer_reader import PointTable, read_points
+from ..processing_provider.layers.input_layers import describe_layer
+from ..processing_provider.layers.layer_reader import PointTable, read_points
+from ..processing_provider.layers.model_rasters import ground_of, has_same_bands
+from ..processing_provider.layers.picks_layer import read_picks
+from ..processing_provider.layers.working_crs import WorkingCrs
 from .layer_choices import LayerChoices
 
 # What each role's layer feeds
@@ -43,7 +44,7 @@ _DERIVED = {
 
 
 class Site:
-    """Positions are in the metres of `frame`."""
+    """Positions are in the metres of `working`."""
 
     def __init__(self, choices: LayerChoices) -> None:
         self._choices = choices
@@ -74,13 +75,13 @@ class Site:
         return self._readings[0]
 
     @property
-    def frame(self) -> Frame:
+    def working(self) -> WorkingCrs:
         return self._readings[1]
 
     @cached_property
     def picks(self) -> Picks | None:
         table = self._table("PICKS")
-        return read_picks(table, self.frame) if table else None
+        return read_picks(table, self.working) if table else None
 
     @cached_property
     def ground(self) -> Ground | None:
@@ -92,7 +93,7 @@ class Site:
             return None
         if "SD" in rasters and not has_same_bands(rasters["SD"], rasters["SURFACES"]):
             del rasters["SD"]
-        return ground_of(self.soundings, rasters, self.frame, Progress())
+        return ground_of(self.soundings, rasters, self.working, Progress())
 
     def log(self, hole: int) -> Log:
         return sounding_log(self.soundings, hole, self.picks, self._legend)
@@ -115,15 +116,15 @@ class Site:
             self.log(0)
 
     @cached_property
-    def _readings(self) -> tuple[Soundings, Frame]:
+    def _readings(self) -> tuple[Soundings, WorkingCrs]:
         table = self._table("READINGS", (*UNIT_FIELDS, *BOUNDS))
         if table is None:
             raise CptError("There are no readings. Import files, or choose a layer under Layers.")
         soundings = with_soils(Soundings.from_readings(table.columns, table.xy), Progress())
-        frame = Frame.around(
+        working = WorkingCrs.around(
             soundings.xy, table.crs, QgsProject.instance().transformContext(), Progress()
         )
-        return replace(soundings, xy=frame.to_metres(soundings.xy, table.crs)), frame
+        return replace(soundings, xy=working.to_metres(soundings.xy, table.crs)), working
 
     @cached_property
     def _legend(self) -> Legend | None:
@@ -132,7 +133,7 @@ class Site:
     @cached_property
     def _boreholes(self) -> tuple[dict[str, Array], Array] | None:
         table = self._table("LOGS")
-        return (table.columns, self.frame.to_metres(table.xy, table.crs)) if table else None
+        return (table.columns, self.working.to_metres(table.xy, table.crs)) if table else None
 
     def _table(self, role: str, wanted: tuple[str, ...] | None = None) -> PointTable | None:
         layer = self._choices.layer(role)

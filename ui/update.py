@@ -15,8 +15,8 @@ from qgis.core import (
 )
 from qgis.PyQt import sip
 
-from ..processing_provider.storage.input_layers import describe_layer
-from ..processing_provider.storage.raster_reader import read_band
+from ..processing_provider.layers.input_layers import describe_layer
+from ..processing_provider.layers.raster_reader import read_band
 from .background import loaded, run_tool
 from .layer_choices import LayerChoices
 

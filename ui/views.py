@@ -7,12 +7,12 @@ from typing import Any
 from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
 from qgis.PyQt.QtCore import Qt, pyqtSignal
 
-from ..algorithms.drawings.log import Log
-from ..algorithms.drawings.section import Section
-from ..algorithms.figures.canvas import add_legend
-from ..algorithms.figures.lettering import LetteredFigure
-from ..algorithms.figures.log import LogPanels
-from ..algorithms.figures.section import draw_section
+from ..algorithms.reporting.drawings.log import Log
+from ..algorithms.reporting.drawings.section import Section
+from ..algorithms.reporting.figures.canvas import add_legend
+from ..algorithms.reporting.figures.lettering import LetteredFigure
+from ..algorithms.reporting.figures.log import LogPanels
+from ..algorithms.reporting.figures.section import draw_section
 
 _GRIP_PIXELS = 6
 # The width of a legend's column

@@ -6,9 +6,9 @@ from itertools import combinations
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from ..optional import require
-from ..progress import Progress
-from ..table import Array
+from ..core.optional import require
+from ..core.progress import Progress
+from ..core.table import Array
 from .mixture import Mixture, parameter_count
 from .mixture_search import variance_floor
 

@@ -5,18 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..errors import CptError, counted, some_of
+from ..core.errors import CptError, counted, some_of
+from ..core.progress import Progress
+from ..core.table import Array, group_means, run_starts
 from ..interpretation.description import SoilSummary, summarise_soils
 from ..interpretation.interpret import interpreted
-from ..palette import ramp_colours, soil_shades
-from ..progress import Progress
-from ..rows import Rows
-from ..scaling import Scaling, field_values
-from ..table import Array, group_means, run_starts
+from ..interpretation.rows import Rows
+from ..reporting.colours import ramp_colours, soil_shades
 from .centres import KMeansCurve, as_mixture, k_means_curve, x_means
 from .mixture import Mixture, parameter_count
 from .mixture_search import FittedMixture, fit_mixtures
 from .model import ClusterModel, label_rows
+from .scaling import Scaling, field_values
 
 # The four sets of Rogiers et al. (2017), whose Ic is that from Qt.
 PRESETS = {

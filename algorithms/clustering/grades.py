@@ -8,13 +8,13 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
-from ..errors import CptError, counted, some_of
-from ..palette import ramp_colours
-from ..progress import Progress
-from ..rows import Rows
-from ..scaling import field_values
-from ..table import Array, group_means, text_array
+from ..core.errors import CptError, counted, some_of
+from ..core.progress import Progress
+from ..core.table import Array, group_means, text_array
+from ..interpretation.rows import Rows
+from ..reporting.colours import ramp_colours
 from .centres import KMeansCurve, k_means_curve, nearest_centre
+from .scaling import field_values
 
 _OUTLIER_SD = 3.0
 _SKEWED = 1.0

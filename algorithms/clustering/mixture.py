@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..parallel import blocks
-from ..table import Array
+from ..core.parallel import blocks
+from ..core.table import Array
 
 FAMILIES = ("full", "tied", "diagonal", "spherical")
 _BLOCK_VALUES = 65_536

@@ -5,9 +5,9 @@ from itertools import combinations
 
 import numpy as np
 
-from ..parallel import map_jobs, single_threaded_blas
-from ..progress import Progress
-from ..table import Array
+from ..core.parallel import map_jobs, single_threaded_blas
+from ..core.progress import Progress
+from ..core.table import Array
 from .mixture import Fitter, Mixture, expand
 
 # Rows, steps and the candidates kept after them, in each round of a contest between starts

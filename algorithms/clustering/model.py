@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from ..categories import entropy
-from ..model_files import Content, numbers, texts
-from ..palette import valid_colour
-from ..parallel import blocks, map_jobs
-from ..progress import Progress
-from ..rows import Rows
-from ..scaling import Scaling
-from ..table import Array, Columns, text_array
+from ..core.categories import entropy
+from ..core.parallel import blocks, map_jobs
+from ..core.progress import Progress
+from ..core.table import Array, Columns, text_array
+from ..interpretation.rows import Rows
+from ..io.model_files import Content, numbers, texts
+from ..reporting.colours import valid_colour
 from .mixture import Mixture
+from .scaling import Scaling
 
 _BLOCK = 65_536
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..table import Array
+from ..core.table import Array
 
 # Belgian Lambert 72, in the Campine, like the site of Rogiers et al. (2017).
 CRS = "EPSG:31370"

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ..formats.record import Hole
-from ..grid import Grid, Raster
-from ..progress import Progress
+from ..core.grid import Grid, Raster
+from ..core.progress import Progress
+from ..io.readers.record import Hole
 from .geology import CRS, ORIGIN
 from .survey import ExampleSite
 

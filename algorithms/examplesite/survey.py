@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from ..formats.delivery_tables import readings_table
-from ..formats.record import Hole, LogLayer
+from ..core.progress import Progress
+from ..core.soundings import Soundings
+from ..core.table import Array, Columns, run_starts, text_array
 from ..interpretation.normalise import ATMOSPHERE
 from ..interpretation.water import WATER_WEIGHT
-from ..progress import Progress
-from ..soundings import Soundings
-from ..table import Array, Columns, run_starts, text_array
+from ..io.readers.delivery_tables import readings_table
+from ..io.readers.record import Hole, LogLayer
 from .geology import CRS, DATUM, FINE_SOILS, ORIGIN, USUAL_DEPTH, Geology
 
 STEP = 0.02

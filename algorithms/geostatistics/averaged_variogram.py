@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from ..model_files import Content, numbers
-from ..table import Array
+from ..core.table import Array
+from ..io.model_files import Content, numbers
 from .variogram import MODELS, Variogram
 
 _TABLE_STEPS = 4096

@@ -15,10 +15,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import stdtrit
 
-from ..outline import nearest_distances
-from ..parallel import single_threaded_blas
-from ..progress import Progress
-from ..table import Array
+from ..core.outline import nearest_distances
+from ..core.parallel import single_threaded_blas
+from ..core.progress import Progress
+from ..core.table import Array
 from .averaged_variogram import AveragedVariogram
 from .fitting import Constraints, PointGroup, point_groups, residuals
 from .observations import Observations

@@ -9,10 +9,10 @@ from functools import cached_property
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from ..errors import CptError
-from ..parallel import map_jobs
-from ..progress import Progress
-from ..table import Array, bin_index, group_means
+from ..core.errors import CptError
+from ..core.parallel import map_jobs
+from ..core.progress import Progress
+from ..core.table import Array, bin_index, group_means
 from .sample_variogram import LAG_COUNT, SampleVariogram, fit_sills, usual_cutoff
 from .variogram import Variogram, correlation
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..errors import CptError
-from ..progress import Progress
-from ..table import Array, Columns, text_array
+from ..core.errors import CptError
+from ..core.progress import Progress
+from ..core.table import Array, Columns, text_array
 from .composites import Composites, fit_layered, fit_one_direction
 from .fitting import residuals
 from .kriging import KrigingOptions

@@ -10,9 +10,9 @@ from scipy.linalg import lapack
 from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
 
-from ..parallel import single_threaded_blas
-from ..progress import Progress
-from ..table import Array
+from ..core.parallel import single_threaded_blas
+from ..core.progress import Progress
+from ..core.table import Array
 from .observations import Observations, Trend
 from .patches import split_space
 from .solver import inverse_factor, orthonormal_terms

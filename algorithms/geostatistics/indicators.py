@@ -6,11 +6,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..categories import Categories, as_probabilities, entropy
-from ..errors import CptError
-from ..grid import MapRequest, Raster
-from ..progress import Progress
-from ..table import Array
+from ..core.categories import Categories, as_probabilities, entropy
+from ..core.errors import CptError
+from ..core.grid import MapRequest, Raster
+from ..core.progress import Progress
+from ..core.table import Array
 from .kriging import KrigingOptions, informed_distance
 from .model_choice import FittedKriging, fit_kriging
 from .observations import Observations, require_support

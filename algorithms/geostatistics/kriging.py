@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ..errors import CptError
+from ..core.errors import CptError
 from .fitting import Constraints
 from .nearest import NearestKriging
 from .observations import Observations

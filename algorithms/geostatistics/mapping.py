@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..errors import CptError, counted, some_of
-from ..fields import label_of, standard_name
-from ..grid import MapRequest, Raster
-from ..progress import Progress
+from ..core.errors import CptError, counted, some_of
+from ..core.fields import label_of, standard_name
+from ..core.grid import MapRequest, Raster
+from ..core.progress import Progress
+from ..core.table import Array, Sampler, as_text, factorise, sampled
 from ..stratigraphy.picks import find_named
-from ..table import Array, Sampler, as_text, factorise, sampled
 from .kriging import KrigingOptions, informed_distance
 from .model_choice import FittedKriging, fit_kriging, warn_if_unstructured
 from .observations import Observations, distinct_positions, require_support

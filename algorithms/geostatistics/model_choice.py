@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..errors import CptError
-from ..grid import bridged_distances
-from ..progress import Progress
-from ..table import over_runs, run_starts
+from ..core.errors import CptError
+from ..core.grid import bridged_distances
+from ..core.progress import Progress
+from ..core.table import over_runs, run_starts
 from .averaging import Prior, average_variograms
 from .fitting import fit_variogram
 from .kriging import Kriging, KrigingOptions, build_kriging, require_solvable

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.spatial import cKDTree
 
-from ..parallel import blocks, map_jobs
-from ..progress import Progress
-from ..table import Array
+from ..core.parallel import blocks, map_jobs
+from ..core.progress import Progress
+from ..core.table import Array
 from .observations import Observations, Trend
 from .variogram import Variogram
 

@@ -8,9 +8,9 @@ from itertools import combinations_with_replacement
 import numpy as np
 from scipy.linalg import eigh
 
-from ..errors import CptError, counted
-from ..progress import Progress
-from ..table import Array, group_means, over_runs, run_starts
+from ..core.errors import CptError, counted
+from ..core.progress import Progress
+from ..core.table import Array, group_means, over_runs, run_starts
 
 DRIFTS = ("none", "linear", "quadratic")
 # Points within a millimetre are at one position.

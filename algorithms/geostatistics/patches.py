@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import cKDTree
 
-from ..parallel import map_jobs
-from ..progress import Progress
-from ..table import Array
+from ..core.parallel import map_jobs
+from ..core.progress import Progress
+from ..core.table import Array
 from .observations import Observations
 from .solver import GlobalKriging
 from .variogram import Variogram

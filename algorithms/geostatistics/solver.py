@@ -6,10 +6,10 @@ import numpy as np
 from scipy.linalg import lapack
 from scipy.spatial.distance import cdist
 
-from ..errors import CptError
-from ..parallel import blocks, map_jobs
-from ..progress import Progress
-from ..table import Array
+from ..core.errors import CptError
+from ..core.parallel import blocks, map_jobs
+from ..core.progress import Progress
+from ..core.table import Array
 from .observations import Observations, Trend
 from .variogram import Variogram
 

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from ..optional import require
-from ..parallel import blocks, map_jobs
-from ..progress import Progress
-from ..table import Array
+from ..core.optional import require
+from ..core.parallel import blocks, map_jobs
+from ..core.progress import Progress
+from ..core.table import Array
 from .fitting import Constraints, residuals
 from .observations import Observations, Trend
 from .sample_variogram import fit_sills, sample_variogram, usual_cutoff

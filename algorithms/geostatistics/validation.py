@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import cKDTree
 
-from ..grid import bridged_distances
-from ..outline import nearest_distances
-from ..progress import Progress
-from ..table import Array
+from ..core.grid import bridged_distances
+from ..core.outline import nearest_distances
+from ..core.progress import Progress
+from ..core.table import Array
 from .kriging import Kriging, build_kriging
 from .nearest import NearestKriging
 from .variogram import Z90

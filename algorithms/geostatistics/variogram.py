@@ -5,9 +5,9 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from ..errors import CptError
-from ..model_files import Content, numbers
-from ..table import Array
+from ..core.errors import CptError
+from ..core.table import Array
+from ..io.model_files import Content, numbers
 
 MODELS = ("spherical", "exponential", "gaussian")
 # Smoothness 3/2, between the exponential and the Gaussian. It is only used in averages.

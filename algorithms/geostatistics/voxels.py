@@ -7,15 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from ..categories import Categories, as_probabilities
-from ..cross_validation import folds_of, spots
-from ..errors import CancelledError, CptError
-from ..grid import Grid, MapRequest, round_up
-from ..progress import Progress
-from ..table import Array, Columns, Sampler, bin_index, group_means, text_array
-from .columns import ColumnKriging
+from ..core.categories import Categories, as_probabilities
+from ..core.errors import CancelledError, CptError
+from ..core.folds import folds_of, spots
+from ..core.grid import Grid, MapRequest, round_up
+from ..core.progress import Progress
+from ..core.table import Array, Columns, Sampler, bin_index, group_means, text_array
 from .composites import Composites, fit_layered, require_few_levels
-from .levels import ground_at, krige_ground
+from .elevation import ground_at, krige_ground
+from .kriging_3d import ColumnKriging
 from .observations import distinct_positions
 from .variogram import Variogram
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from lxml import etree
 
-from ..table import Array
+from ..core.table import Array
 from .voxels import VoxelModel
 
 

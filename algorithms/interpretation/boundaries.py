@@ -5,7 +5,7 @@ The positions were read off the digitisation in the w-geo library (MIT licence).
 
 import numpy as np
 
-from ..table import Array
+from ..core.table import Array
 
 
 def _curve(points: str) -> Array:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..errors import CptError
-from ..palette import SOIL_COLOURS
-from ..parallel import blocks, map_jobs
-from ..progress import Progress
-from ..soundings import Soundings
-from ..table import Array, Columns, text_array
+from ..core.errors import CptError
+from ..core.parallel import blocks, map_jobs
+from ..core.progress import Progress
+from ..core.soundings import Soundings
+from ..core.table import Array, Columns, text_array
+from ..reporting.colours import SOIL_COLOURS
 from .boundaries import ROBERTSON_1986, ROBERTSON_1990
 from .interpret import interpreted
 from .normalise import behaviour_index, dilatancy_index, modified_index

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..fields import CORRELATIONS as CORRELATIONS
-from ..table import Array, Columns
+from ..core.fields import CORRELATIONS as CORRELATIONS
+from ..core.table import Array, Columns
 from .normalise import ATMOSPHERE, positive
 
 DEFAULT_NKT = 14.0

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..palette import soil_of
-from ..soundings import Soundings
-from ..table import Array, percentiles
+from ..core.soundings import Soundings
+from ..core.table import Array, percentiles
+from ..reporting.colours import soil_of
 
 _PROPERTIES = ("qc", "fs", "rf", "ic", "qtn")
 # Upper limits of qc in MPa. These only tell soils apart by name; they are no design values.

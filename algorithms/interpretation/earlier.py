@@ -7,12 +7,12 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from ..derived import differs
-from ..fields import CHECKED_FIELDS, CORRELATIONS, NEEDED_DOWNSTREAM
-from ..parallel import blocks, map_jobs
-from ..progress import Progress
-from ..soundings import Soundings
-from ..table import Array, Columns, filled, group_means
+from ..core.derived import differs
+from ..core.fields import CHECKED_FIELDS, CORRELATIONS, NEEDED_DOWNSTREAM
+from ..core.parallel import blocks, map_jobs
+from ..core.progress import Progress
+from ..core.soundings import Soundings
+from ..core.table import Array, Columns, filled, group_means
 from .correlations import DEFAULT_NKT, correlate
 from .normalise import estimated_unit_weight, positive
 from .stresses import (

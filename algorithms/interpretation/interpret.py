@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..derived import changed_fields, results_in, set_aside, without_stale
-from ..errors import counted, some_of
-from ..fields import CORRELATIONS, INTERPRETED_FIELDS, NEEDED_DOWNSTREAM, USED_FIELDS, ZONES
-from ..progress import Progress
-from ..soundings import Soundings
-from ..table import Columns
+from ..core.derived import changed_fields, results_in, set_aside, without_stale
+from ..core.errors import counted, some_of
+from ..core.fields import CORRELATIONS, INTERPRETED_FIELDS, NEEDED_DOWNSTREAM, USED_FIELDS, ZONES
+from ..core.progress import Progress
+from ..core.soundings import Soundings
+from ..core.table import Columns
 from .earlier import (
     earlier_assumptions,
     earlier_correlations,

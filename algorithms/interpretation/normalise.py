@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..table import Array, Columns
+from ..core.table import Array, Columns
 from .water import WATER_WEIGHT
 
 ATMOSPHERE = 100.0

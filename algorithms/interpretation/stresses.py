@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..errors import counted
-from ..parallel import blocks, map_jobs
-from ..progress import Progress
-from ..soundings import Soundings
-from ..table import Array, Columns, filled
+from ..core.errors import counted
+from ..core.parallel import blocks, map_jobs
+from ..core.progress import Progress
+from ..core.soundings import Soundings
+from ..core.table import Array, Columns, filled
 from .correlations import DEFAULT_NKT, correlate
 from .normalise import estimated_unit_weight, normalise, positive
 from .water import WATER_WEIGHT, water_depths, zeroed_above_water

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..errors import counted, some_of
-from ..progress import Progress
-from ..soundings import Soundings
-from ..table import Array, as_text, filled, group_means
+from ..core.errors import counted, some_of
+from ..core.progress import Progress
+from ..core.soundings import Soundings
+from ..core.table import Array, as_text, filled, group_means
 
 WATER_WEIGHT = 9.81
 ZERO_REFERENCES = ("auto", "seabed", "surface")

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ..core.soundings import Soundings
+from ..core.table import Array
 from ..interpretation.normalise import ATMOSPHERE, positive
-from ..soundings import Soundings
-from ..table import Array
 from .bins import Bins
 
 # The published sets. "Qa" is the net resistance over atmospheric pressure, which is that paper's

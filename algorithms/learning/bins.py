@@ -7,8 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ..soundings import GAP, Soundings
-from ..table import Array, bin_index, group_means, run_starts
+from ..core.soundings import GAP, Soundings
+from ..core.table import Array, bin_index, group_means, run_starts
 
 BIN = 0.1
 

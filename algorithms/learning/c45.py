@@ -9,9 +9,9 @@ from functools import partial
 import numpy as np
 from scipy.special import ndtri, xlogy
 
-from ..parallel import map_jobs
-from ..progress import Progress
-from ..table import Array
+from ..core.parallel import map_jobs
+from ..core.progress import Progress
+from ..core.table import Array
 from .tree import LEAF, Tree
 
 # Values closer than this are not parted.

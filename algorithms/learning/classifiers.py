@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from ..model_files import Content
-from ..optional import require
-from ..parallel import map_jobs
-from ..progress import Progress
-from ..scaling import Scaling
-from ..soundings import Soundings
-from ..table import Array
+from ..clustering.scaling import Scaling
+from ..core.optional import require
+from ..core.parallel import map_jobs
+from ..core.progress import Progress
+from ..core.soundings import Soundings
+from ..core.table import Array
+from ..io.model_files import Content
 from .attributes import (
     ATTRIBUTE_SETS,
     CONTEXT_SIZE,

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..errors import CptError, counted, some_of
-from ..pairing import depths_in, nearest_soundings
-from ..progress import Progress
-from ..soundings import Soundings
-from ..table import Array, as_text, distinct_texts, factorise, run_starts, text_array
+from ..core.errors import CptError, counted, some_of
+from ..core.pairing import depths_in, nearest_soundings
+from ..core.progress import Progress
+from ..core.soundings import Soundings
+from ..core.table import Array, as_text, distinct_texts, factorise, run_starts, text_array
 
 USCS_GROUPS = (
     "clay: CL, CI, CH, OH; mixture: ML, MH, OL, CL-ML, SC, SM, SC-SM, GC, GM; "

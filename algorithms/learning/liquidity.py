@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from ..cross_validation import folds_of
-from ..errors import CptError
+from ..clustering.scaling import Scaling
+from ..core.errors import CptError
+from ..core.folds import folds_of
+from ..core.progress import Progress
+from ..core.soundings import Soundings
+from ..core.table import Array, Columns, group_means
 from ..interpretation.correlations import FINE_GRAINED
-from ..model_files import Content, numbers
-from ..progress import Progress
-from ..rows import Rows
-from ..scaling import Scaling
-from ..soundings import Soundings
-from ..table import Array, Columns, group_means
+from ..interpretation.rows import Rows
+from ..io.model_files import Content, numbers
 from .attributes import NEEDED_FIELDS, sequence_features
 from .bins import Bins
 from .lstm import Lstm

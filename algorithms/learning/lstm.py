@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..model_files import numbers
-from ..table import Array
+from ..core.table import Array
+from ..io.model_files import numbers
 
 HIDDEN = 16
 

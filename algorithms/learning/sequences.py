@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..cross_validation import folds_of
-from ..parallel import blocks, map_jobs
-from ..progress import Progress
-from ..table import Array
+from ..core.folds import folds_of
+from ..core.parallel import blocks, map_jobs
+from ..core.progress import Progress
+from ..core.table import Array
 from .bins import Bins
 from .lstm import Lstm
 from .training import Batch, Loss, train

@@ -8,17 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from ..categories import Categories
-from ..cross_validation import folds_of, spots
-from ..errors import CptError, some_of
+from ..clustering.scaling import Scaling, field_values
+from ..core.categories import Categories
+from ..core.errors import CptError, some_of
+from ..core.folds import folds_of, spots
+from ..core.progress import Progress
+from ..core.soundings import Soundings
+from ..core.table import Array, Columns, text_array
 from ..interpretation.charts import IC_LIMITS
-from ..model_files import Content, texts
-from ..palette import class_colours
-from ..progress import Progress
-from ..rows import Rows
-from ..scaling import Scaling, field_values
-from ..soundings import Soundings
-from ..table import Array, Columns, text_array
+from ..interpretation.rows import Rows
+from ..io.model_files import Content, texts
+from ..reporting.colours import class_colours
 from .attributes import NEEDED_FIELDS
 from .classifiers import METHODS, TITLES, Classifier, Examples, Settings
 

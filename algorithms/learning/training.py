@@ -6,9 +6,9 @@ from typing import Protocol
 
 import numpy as np
 
-from ..parallel import single_threaded_blas
-from ..progress import Progress
-from ..table import Array
+from ..core.parallel import single_threaded_blas
+from ..core.progress import Progress
+from ..core.table import Array
 
 # From outputs, targets and each target's weight, to the loss and its gradient in the outputs
 Loss = Callable[[Array, Array, Array], tuple[float, Array]]

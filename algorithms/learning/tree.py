@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..model_files import Content, numbers
-from ..table import Array
+from ..core.table import Array
+from ..io.model_files import Content, numbers
 
 LEAF = -1
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..errors import CptError, counted, some_of
-from ..progress import Progress
-from ..table import Array, Columns, as_text, text_array
+from ..core.errors import CptError, counted, some_of
+from ..core.progress import Progress
+from ..core.table import Array, Columns, as_text, text_array
 from .picks import BOREHOLE, Picks, horizon_name, out_of_order
 
 

@@ -12,8 +12,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..errors import CptError, some_of
-from ..table import Array, Columns, as_text, filled, text_array
+from ..core.errors import CptError, some_of
+from ..core.table import Array, Columns, as_text, filled, text_array
 
 FOUND, ABSENT, NOT_REACHED, PREDRILLED = STATUSES = ("found", "absent", "not_reached", "predrilled")
 BOUNDED = (NOT_REACHED, PREDRILLED)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..table import Array
+from ..core.table import Array
 from .profiles import BIN, Profiles
 
 _LEAST_SCALE = 0.25

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial import cKDTree
 
-from ..errors import CptError, some_of
-from ..table import Array, filled
+from ..core.errors import CptError, some_of
+from ..core.table import Array, filled
 from .edits import BOUNDED, NO_BOUND
 from .picks import ABSENT, AUTO, FOUND, NOT_REACHED, PREDRILLED, Picks, require_order
 from .profiles import BIN, Profiles

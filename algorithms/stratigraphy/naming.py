@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from ..errors import CptError
+from ..core.errors import CptError
+from ..core.progress import Progress
 from ..interpretation.description import SoilSummary
-from ..progress import Progress
 from .picks import horizon_name, unit_name
 
 

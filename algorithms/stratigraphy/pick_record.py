@@ -8,8 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.spatial import cKDTree
 
-from ..derived import differs
-from ..table import Array, Sampler, filled, text_array
+from ..core.derived import differs
+from ..core.table import Array, Sampler, filled, text_array
 from .edits import ABSENT, FOUND, NOT_REACHED, PREDRILLED, ROUNDING
 from .manual import index_among
 from .picks import Picks

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..errors import CptError, some_of
-from ..soundings import one_datum
-from ..table import Array, Columns, distinct_texts, factorise, filled, group_means, text_array
+from ..core.errors import CptError, some_of
+from ..core.soundings import one_datum
+from ..core.table import Array, Columns, distinct_texts, factorise, filled, group_means, text_array
 from .edits import ABSENT as ABSENT
 from .edits import AUTO as AUTO
 from .edits import BOREHOLE as BOREHOLE

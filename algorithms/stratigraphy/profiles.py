@@ -9,8 +9,8 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 from scipy.spatial import cKDTree
 
-from ..soundings import Soundings
-from ..table import Array, group_means
+from ..core.soundings import Soundings
+from ..core.table import Array, group_means
 
 BIN = 0.2
 # In MPa and as a ratio. Below these a cone reads mostly its own drift.

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..soundings import Soundings
-from ..table import Array
+from ..core.soundings import Soundings
+from ..core.table import Array
 from .picks import ABSENT, AUTO, FOUND, NOT_REACHED, PREDRILLED, Picks
 from .profiles import BIN, Profiles, soil_features, stress_term
 from .segmentation import Lattice, thicknesses, units_of_bins

@@ -8,11 +8,11 @@ import numpy as np
 from scipy.ndimage import median_filter
 from scipy.spatial import cKDTree
 
-from ..errors import CptError, counted, some_of
-from ..intervals import reading_spans
-from ..progress import Progress
-from ..soundings import Soundings
-from ..table import Array, run_starts
+from ..core.errors import CptError, counted, some_of
+from ..core.intervals import reading_spans
+from ..core.progress import Progress
+from ..core.soundings import Soundings
+from ..core.table import Array, run_starts
 from .picks import FOUND, NOT_REACHED, PREDRILLED, Picks
 from .single_horizon import blank_picks
 

@@ -4,10 +4,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from ..core.parallel import map_jobs
+from ..core.progress import Progress
+from ..core.table import Array
 from ..geostatistics.patches import split_space
-from ..parallel import map_jobs
-from ..progress import Progress
-from ..table import Array
 from .expectations import expected_depths
 from .profiles import BIN, Profiles
 from .segmentation import Segmentation, settle, thicknesses

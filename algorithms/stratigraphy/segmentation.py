@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..progress import Progress
-from ..table import Array
+from ..core.progress import Progress
+from ..core.table import Array
 from .expectations import expected_depths
 from .profiles import BIN, Profiles
 from .unit_soils import UnitSoils

@@ -6,13 +6,13 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from ..clustering.classes import ClusterOptions, cluster
-from ..errors import CptError, counted, some_of
-from ..intervals import reading_spans
-from ..palette import ramp_colours
-from ..progress import Progress
-from ..rows import Rows
-from ..soundings import Soundings
-from ..table import Array, run_starts
+from ..core.errors import CptError, counted, some_of
+from ..core.intervals import reading_spans
+from ..core.progress import Progress
+from ..core.soundings import Soundings
+from ..core.table import Array, run_starts
+from ..interpretation.rows import Rows
+from ..reporting.colours import ramp_colours
 from .picks import AUTO, FOUND, Picks
 
 _STEP = 0.02

@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 from scipy.spatial import cKDTree
 
-from ..table import Array, filled
+from ..core.table import Array, filled
 from .expectations import expected_depths
 from .profiles import BIN, Profiles
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..table import Array
+from ..core.table import Array
 from .profiles import BIN, Profiles, stress_term
 
 # No soil is more even than this, in ln qc and in ln (fs / qc).

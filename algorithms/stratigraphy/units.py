@@ -7,16 +7,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..errors import CptError, counted, some_of
-from ..formats.units import DEEPEST
+from ..core.errors import CptError, counted, some_of
+from ..core.intervals import interval_table
+from ..core.parallel import single_threaded_blas
+from ..core.progress import Progress
+from ..core.soundings import Soundings, one_datum, synthetic_to_leave_out
+from ..core.table import Array, Columns, filled, text_array
 from ..interpretation.description import SoilSummary, summarise_soils
 from ..interpretation.interpret import interpreted, up_to_date
-from ..intervals import interval_table
-from ..palette import soil_shades
-from ..parallel import single_threaded_blas
-from ..progress import Progress
-from ..soundings import Soundings, one_datum, synthetic_to_leave_out
-from ..table import Array, Columns, filled, text_array
+from ..io.readers.units_of_measure import DEEPEST
+from ..reporting.colours import soil_shades
 from .manual import guidance_from, honour, index_among, match_horizons, with_levels
 from .naming import lasting_names, name_units
 from .picks import PREDRILLED, Picks, horizon_name

@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.optimize import nnls
 
-from ..cross_validation import folds_of
-from ..parallel import blocks, map_jobs
-from ..progress import Progress
-from ..table import Array
+from ..core.folds import folds_of
+from ..core.parallel import blocks, map_jobs
+from ..core.progress import Progress
+from ..core.table import Array
 from .neighbours import Neighbours
 from .network import NetworkSettings, Shape
 from .predictors import PLACES_AT_ONCE, as_qc_and_fs, fit_predictor, predict_logs

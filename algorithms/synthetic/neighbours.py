@@ -8,9 +8,9 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.distance import cdist
 
+from ..core.table import Array, filled
 from ..geostatistics.nearest import solve_neighbourhoods
 from ..geostatistics.variogram import Variogram
-from ..table import Array, filled
 from .profiles import BIN, Places, SiteProfiles
 
 _KRIGED_HOLES = 24

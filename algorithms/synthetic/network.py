@@ -8,11 +8,11 @@ from itertools import pairwise, product
 import numpy as np
 from scipy.interpolate import make_smoothing_spline
 
-from ..cross_validation import folds_of
+from ..core.folds import folds_of
+from ..core.progress import Progress
+from ..core.soundings import Soundings
+from ..core.table import Array, group_means
 from ..learning.training import Batch, squared_error, train
-from ..progress import Progress
-from ..soundings import Soundings
-from ..table import Array, group_means
 from .profiles import Places, SiteProfiles, log_values
 
 DEPTHS, SLOPES, DROPOUTS = (2, 3, 4), (0.01, 0.1, 0.3), (0.0, 0.1, 0.2)

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from ..core.optional import require
+from ..core.parallel import blocks, map_jobs
+from ..core.progress import Progress
+from ..core.table import Array
 from ..geostatistics.composites import Composites, fit_one_direction
 from ..geostatistics.variogram import Variogram
-from ..optional import require
-from ..parallel import blocks, map_jobs
-from ..progress import Progress
-from ..table import Array
 from .neighbours import Neighbours
 from .network import NetworkPredictor, NetworkSettings
 from .profiles import BIN, Places, SiteProfiles

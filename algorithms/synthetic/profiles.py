@@ -9,10 +9,10 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.spatial import cKDTree
 
-from ..cross_validation import spots
-from ..outline import usual_spacing
-from ..soundings import Soundings
-from ..table import Array, bin_index, group_means
+from ..core.folds import spots
+from ..core.outline import usual_spacing
+from ..core.soundings import Soundings
+from ..core.table import Array, bin_index, group_means
 
 BIN = 0.2
 LEAST_QC = 0.01

@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.spatial import cKDTree
 
-from ..cross_validation import spots
-from ..errors import CptError, counted, some_of
-from ..geostatistics.levels import ground_at, krige_ground
+from ..core.errors import CptError, counted, some_of
+from ..core.folds import spots
+from ..core.outline import is_beyond_outline
+from ..core.progress import Progress
+from ..core.soundings import Soundings
+from ..core.table import Array, Sampler, as_text, filled, sampled, text_array
+from ..geostatistics.elevation import ground_at, krige_ground
 from ..interpretation.charts import CHARTS, classify
-from ..outline import is_beyond_outline
-from ..progress import Progress
-from ..soundings import Soundings
 from ..stratigraphy.units import usable_soundings
-from ..table import Array, Sampler, as_text, filled, sampled, text_array
 from .calibration import Doubt, HeldOut, hold_out
 from .network import NetworkSettings
 from .predictors import TITLES, Predictor, fit_predictor, predict_logs

@@ -1,1 +1,1 @@
-"""One thin file per tool. Each imports the science when it runs, so QGIS starts quickly."""
+"""A folder per toolbox group. Each tool is declared in one file, and runs in its `_run` file."""

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from matplotlib.image import imread
 
+from cpt_mapper.algorithms.core.progress import Progress
 from cpt_mapper.algorithms.examplesite.site_files import write_site
-from cpt_mapper.algorithms.progress import Progress
 
 from build_zip import build_zip
 from driving import MAIN, start_desktop

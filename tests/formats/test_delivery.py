@@ -3,8 +3,12 @@ import random
 import numpy as np
 import pytest
 
-from cpt_mapper.algorithms.formats.delivery_tables import logs_table, readings_table, samples_table
-from cpt_mapper.algorithms.formats.levels import check_levels
+from cpt_mapper.algorithms.io.readers.delivery_tables import (
+    logs_table,
+    readings_table,
+    samples_table,
+)
+from cpt_mapper.algorithms.io.readers.levels import check_levels
 
 from helpers import messages, read_delivery
 from samples import AGS4, BRO_DISPATCH, CSV, DEPTH, GEF, TEXTS, X, lines, zipped

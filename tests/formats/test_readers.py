@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 from osgeo import ogr
 
-from cpt_mapper.algorithms.formats.crs_names import epsg_code
+from cpt_mapper.algorithms.io.readers.crs_names import epsg_code
 
 from helpers import messages, read_delivery
 from samples import (

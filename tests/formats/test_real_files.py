@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from cpt_mapper.algorithms.formats.files import read_files
+from cpt_mapper.algorithms.io.readers.files import read_files
 
 from helpers import csv_rows, messages, read_delivery
 

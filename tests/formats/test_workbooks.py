@@ -44,7 +44,7 @@ def test_memory_is_in_proportion_to_a_long_workbook(tmp_path):
     script = """
 import re
 from pathlib import Path
-from cpt_mapper.algorithms.formats.files import read_files
+from cpt_mapper.algorithms.io.readers.files import read_files
 def peak():
     return 1024 * int(re.search(r"VmHWM:\\s*(\\d+)", Path("/proc/self/status").read_text())[1])
 before = peak()

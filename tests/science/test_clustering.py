@@ -7,9 +7,9 @@ from sklearn.mixture import GaussianMixture
 from cpt_mapper.algorithms.clustering.classes import ClusterOptions, cluster
 from cpt_mapper.algorithms.clustering.mixture import FAMILIES, parameter_count
 from cpt_mapper.algorithms.clustering.mixture_search import fit_mixtures
-from cpt_mapper.algorithms.errors import CptError
-from cpt_mapper.algorithms.progress import Progress
-from cpt_mapper.algorithms.rows import Rows
+from cpt_mapper.algorithms.core.errors import CptError
+from cpt_mapper.algorithms.core.progress import Progress
+from cpt_mapper.algorithms.interpretation.rows import Rows
 
 from helpers import real_soundings
 

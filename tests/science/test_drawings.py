@@ -4,11 +4,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from cpt_mapper.algorithms.drawings.log import picked_legend, sounding_log, with_soils
-from cpt_mapper.algorithms.drawings.section import Ground, cut_section, locate, points_along
-from cpt_mapper.algorithms.errors import CptError
+from cpt_mapper.algorithms.core.errors import CptError
+from cpt_mapper.algorithms.core.progress import Progress
 from cpt_mapper.algorithms.examplesite.survey import example_site
-from cpt_mapper.algorithms.progress import Progress
+from cpt_mapper.algorithms.reporting.drawings.log import picked_legend, sounding_log, with_soils
+from cpt_mapper.algorithms.reporting.drawings.section import (
+    Ground,
+    cut_section,
+    locate,
+    points_along,
+)
 from cpt_mapper.algorithms.stratigraphy.units import find_units
 
 BENT = np.array([[0.0, 0], [100, 0], [100, 50]])

@@ -6,15 +6,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from cpt_mapper.algorithms.errors import CptError
-from cpt_mapper.algorithms.formats.workbook import read_workbook
+from cpt_mapper.algorithms.core.errors import CptError
+from cpt_mapper.algorithms.core.intervals import merge_classes
+from cpt_mapper.algorithms.core.progress import Progress
 from cpt_mapper.algorithms.interpretation.boundaries import ROBERTSON_1986, ROBERTSON_1990
 from cpt_mapper.algorithms.interpretation.charts import CHARTS, classify
 from cpt_mapper.algorithms.interpretation.correlations import CORRELATIONS, correlate
 from cpt_mapper.algorithms.interpretation.interpret import Assumptions, interpret
 from cpt_mapper.algorithms.interpretation.normalise import estimated_unit_weight, normalise
-from cpt_mapper.algorithms.intervals import merge_classes
-from cpt_mapper.algorithms.progress import Progress
+from cpt_mapper.algorithms.io.readers.workbook import read_workbook
 
 from helpers import one_sounding, real_soundings
 

@@ -8,9 +8,11 @@ from numpy.testing import assert_allclose
 from pykrige import OrdinaryKriging, UniversalKriging
 from scipy.spatial.distance import cdist
 
-from cpt_mapper.algorithms.contours import band_edges
-from cpt_mapper.algorithms.errors import CptError
-from cpt_mapper.algorithms.geostatistics.bounds import as_measurements
+from cpt_mapper.algorithms.core.contours import band_edges
+from cpt_mapper.algorithms.core.errors import CptError
+from cpt_mapper.algorithms.core.grid import MapRequest
+from cpt_mapper.algorithms.core.progress import Progress
+from cpt_mapper.algorithms.geostatistics.inequalities import as_measurements
 from cpt_mapper.algorithms.geostatistics.kriging import KrigingOptions, build_kriging
 from cpt_mapper.algorithms.geostatistics.mapping import krige_map
 from cpt_mapper.algorithms.geostatistics.model_choice import best_variogram, fit_kriging
@@ -18,8 +20,6 @@ from cpt_mapper.algorithms.geostatistics.observations import Observations
 from cpt_mapper.algorithms.geostatistics.sample_variogram import sample_variogram
 from cpt_mapper.algorithms.geostatistics.validation import cross_validate
 from cpt_mapper.algorithms.geostatistics.variogram import MODELS, Variogram
-from cpt_mapper.algorithms.grid import MapRequest
-from cpt_mapper.algorithms.progress import Progress
 
 from helpers import csv_numbers
 

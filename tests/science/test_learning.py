@@ -4,8 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from cpt_mapper.algorithms.categories import Categories
-from cpt_mapper.algorithms.cross_validation import folds_of, spots
+from cpt_mapper.algorithms.core.categories import Categories
+from cpt_mapper.algorithms.core.folds import folds_of, spots
+from cpt_mapper.algorithms.core.progress import Progress
+from cpt_mapper.algorithms.core.table import text_array
 from cpt_mapper.algorithms.learning.attributes import rose
 from cpt_mapper.algorithms.learning.bins import Bins
 from cpt_mapper.algorithms.learning.c45 import grow_c45
@@ -16,9 +18,7 @@ from cpt_mapper.algorithms.learning.lstm import Lstm
 from cpt_mapper.algorithms.learning.sequences import run_sequences
 from cpt_mapper.algorithms.learning.soil_model import train_soil_model
 from cpt_mapper.algorithms.learning.training import cross_entropy, squared_error
-from cpt_mapper.algorithms.progress import Progress
 from cpt_mapper.algorithms.synthetic.network import Perceptron, Shape
-from cpt_mapper.algorithms.table import text_array
 
 from helpers import borssele, one_sounding
 

@@ -7,13 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cpt_mapper.algorithms.errors import CancelledError
-from cpt_mapper.algorithms.figures.canvas import new_figure
-from cpt_mapper.algorithms.figures.lettering import plain
-from cpt_mapper.algorithms.parallel import abandonable
-from cpt_mapper.algorithms.progress import Progress
-from cpt_mapper.algorithms.soundings import Soundings
-from cpt_mapper.algorithms.table import text_array
+from cpt_mapper.algorithms.core.errors import CancelledError
+from cpt_mapper.algorithms.core.parallel import abandonable
+from cpt_mapper.algorithms.core.progress import Progress
+from cpt_mapper.algorithms.core.soundings import Soundings
+from cpt_mapper.algorithms.core.table import text_array
+from cpt_mapper.algorithms.reporting.figures.canvas import new_figure
+from cpt_mapper.algorithms.reporting.figures.lettering import plain
 
 
 @given(st.lists(st.tuples(st.sampled_from("BAC"), st.integers(0, 5)), min_size=1))

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from cpt_mapper.algorithms.errors import CptError
+from cpt_mapper.algorithms.core.errors import CptError
+from cpt_mapper.algorithms.core.progress import Progress
 from cpt_mapper.algorithms.examplesite.survey import example_site
-from cpt_mapper.algorithms.progress import Progress
-from cpt_mapper.algorithms.slicing import Slice, slice_soundings
+from cpt_mapper.algorithms.interpretation.slicing import Slice, slice_soundings
 from cpt_mapper.algorithms.stratigraphy.rule_picks import Rule, pick_by_rule
 from cpt_mapper.algorithms.stratigraphy.single_horizon import pick_by_density, two_ic_classes
 

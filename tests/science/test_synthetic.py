@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from cpt_mapper.algorithms.errors import CptError
-from cpt_mapper.algorithms.progress import Progress
+from cpt_mapper.algorithms.core.errors import CptError
+from cpt_mapper.algorithms.core.progress import Progress
 from cpt_mapper.algorithms.synthetic.calibration import hold_out
 from cpt_mapper.algorithms.synthetic.neighbours import Neighbours
 from cpt_mapper.algorithms.synthetic.network import NetworkSettings, without_refusal

@@ -11,6 +11,9 @@ from scipy.spatial import ConvexHull
 from scipy.spatial.distance import cdist
 from scipy.stats import t as student
 
+from cpt_mapper.algorithms.core.grid import MapRequest
+from cpt_mapper.algorithms.core.outline import is_beyond_outline
+from cpt_mapper.algorithms.core.progress import Progress
 from cpt_mapper.algorithms.geostatistics.averaged_variogram import AveragedVariogram
 from cpt_mapper.algorithms.geostatistics.fitting import Constraints
 from cpt_mapper.algorithms.geostatistics.kriging import KrigingOptions, build_kriging
@@ -18,12 +21,9 @@ from cpt_mapper.algorithms.geostatistics.mapping import krige_map
 from cpt_mapper.algorithms.geostatistics.model_choice import best_variogram, fit_kriging
 from cpt_mapper.algorithms.geostatistics.observations import Observations
 from cpt_mapper.algorithms.geostatistics.variogram import MATERN, MODELS, Z90, Variogram
-from cpt_mapper.algorithms.grid import MapRequest
-from cpt_mapper.algorithms.outline import is_beyond_outline
-from cpt_mapper.algorithms.progress import Progress
-from cpt_mapper.algorithms.stratigraphy.maps import map_surfaces
-from cpt_mapper.algorithms.stratigraphy.siting import propose_locations
-from cpt_mapper.algorithms.stratigraphy.surfaces import fit_surfaces
+from cpt_mapper.algorithms.groundmodel.maps import map_surfaces
+from cpt_mapper.algorithms.groundmodel.siting import propose_locations
+from cpt_mapper.algorithms.groundmodel.surfaces import fit_surfaces
 from cpt_mapper.algorithms.stratigraphy.units import find_units
 
 from helpers import csv_numbers, real_soundings

@@ -6,16 +6,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from cpt_mapper.algorithms.errors import CptError
+from cpt_mapper.algorithms.core.errors import CptError
+from cpt_mapper.algorithms.core.grid import MapRequest
+from cpt_mapper.algorithms.core.progress import Progress
+from cpt_mapper.algorithms.core.table import text_array
 from cpt_mapper.algorithms.examplesite.survey import example_site
-from cpt_mapper.algorithms.grid import MapRequest
-from cpt_mapper.algorithms.progress import Progress
-from cpt_mapper.algorithms.stratigraphy.comparison import compare_with_reference
-from cpt_mapper.algorithms.stratigraphy.maps import Questions, map_surfaces
+from cpt_mapper.algorithms.groundmodel.comparison import compare_with_reference
+from cpt_mapper.algorithms.groundmodel.maps import Questions, map_surfaces
+from cpt_mapper.algorithms.groundmodel.surfaces import fit_surfaces
 from cpt_mapper.algorithms.stratigraphy.picks import Picks
-from cpt_mapper.algorithms.stratigraphy.surfaces import fit_surfaces
 from cpt_mapper.algorithms.stratigraphy.units import find_units
-from cpt_mapper.algorithms.table import text_array
 
 from helpers import csv_numbers, real_soundings
 
@@ -163,7 +163,7 @@ def test_an_edited_pick_survives_new_soundings_and_another_count(soundings, unit
 
 def test_manual_picks_steer_their_neighbours():
     """Two beds could each be the top of the sand. One pick settles it for the holes around."""
-    from cpt_mapper.algorithms.soundings import Soundings
+    from cpt_mapper.algorithms.core.soundings import Soundings
 
     rng = np.random.default_rng(0)
     depth = np.arange(1, 401) * 0.05

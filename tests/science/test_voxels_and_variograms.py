@@ -7,12 +7,14 @@ from numpy.testing import assert_allclose
 from pykrige import OrdinaryKriging, OrdinaryKriging3D
 from scipy.spatial.distance import cdist, pdist
 
-from cpt_mapper.algorithms.categories import Categories, as_probabilities
-from cpt_mapper.algorithms.geostatistics.columns import ColumnKriging
+from cpt_mapper.algorithms.core.categories import Categories, as_probabilities
+from cpt_mapper.algorithms.core.grid import MapRequest
+from cpt_mapper.algorithms.core.progress import Progress
 from cpt_mapper.algorithms.geostatistics.composites import Composites, fit_one_direction
 from cpt_mapper.algorithms.geostatistics.fitting import Constraints
 from cpt_mapper.algorithms.geostatistics.indicators import in_order
 from cpt_mapper.algorithms.geostatistics.kriging import KrigingOptions, build_kriging
+from cpt_mapper.algorithms.geostatistics.kriging_3d import ColumnKriging
 from cpt_mapper.algorithms.geostatistics.model_choice import fit_kriging
 from cpt_mapper.algorithms.geostatistics.observations import Observations
 from cpt_mapper.algorithms.geostatistics.sample_variogram import (
@@ -21,8 +23,6 @@ from cpt_mapper.algorithms.geostatistics.sample_variogram import (
 )
 from cpt_mapper.algorithms.geostatistics.variogram import Variogram
 from cpt_mapper.algorithms.geostatistics.voxels import VoxelData, VoxelOptions, voxel_model
-from cpt_mapper.algorithms.grid import MapRequest
-from cpt_mapper.algorithms.progress import Progress
 
 from helpers import amsterdam_soil_types
 

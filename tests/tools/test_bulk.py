@@ -17,13 +17,13 @@ from qgis.core import (
     QgsProcessingFeatureSource,
 )
 
-from cpt_mapper.algorithms.progress import Progress
-from cpt_mapper.algorithms.table import text_array
-from cpt_mapper.processing_provider.storage import bulk
-from cpt_mapper.processing_provider.storage.arrow_batch import ArrowBatch
-from cpt_mapper.processing_provider.storage.input_layers import describe_layer
-from cpt_mapper.processing_provider.storage.layer_reader import read_points
-from cpt_mapper.processing_provider.storage.layer_writer import Features
+from cpt_mapper.algorithms.core.progress import Progress
+from cpt_mapper.algorithms.core.table import text_array
+from cpt_mapper.processing_provider.layers import bulk
+from cpt_mapper.processing_provider.layers.arrow_batch import ArrowBatch
+from cpt_mapper.processing_provider.layers.input_layers import describe_layer
+from cpt_mapper.processing_provider.layers.layer_reader import read_points
+from cpt_mapper.processing_provider.layers.layer_writer import Features
 
 from layers import rows
 
@@ -87,8 +87,8 @@ def test_booleans_through_the_systems_older_gdal(tmp_path):
     )
     script = """
 import numpy as np
-from cpt_mapper.algorithms.progress import Progress
-from cpt_mapper.processing_provider.storage.bulk import read_geopackage
+from cpt_mapper.algorithms.core.progress import Progress
+from cpt_mapper.processing_provider.layers.bulk import read_geopackage
 fields = {"synthetic": True, "qc": True, "hole_id": False}
 columns, xyz = read_geopackage("a.gpkg", "", fields, Progress())
 np.savez("read", xy=xyz[:, :2], **columns | {"hole_id": columns["hole_id"].astype(str)})

@@ -18,8 +18,8 @@ from qgis.core import (
     QgsRemappingSinkDefinition,
 )
 
-from cpt_mapper.algorithms.errors import CptError
-from cpt_mapper.processing_provider.storage.staging import Staging
+from cpt_mapper.algorithms.core.errors import CptError
+from cpt_mapper.processing_provider.layers.staging import Staging
 
 from cases import definition_of, files_for
 from layers import Log, cancelling_at, opened, rows, run

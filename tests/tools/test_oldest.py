@@ -7,8 +7,8 @@ from importlib import metadata
 import pytest
 from qgis.core import Qgis
 
-from cpt_mapper.algorithms.figures.canvas import add_legend, new_figure
 from cpt_mapper.algorithms.packages import OPTIONAL, REQUIRED
+from cpt_mapper.algorithms.reporting.figures.canvas import add_legend, new_figure
 
 from cases import files_for
 from layers import run

@@ -10,12 +10,12 @@ from qgis.core import (
 )
 from test_sheet_tools import text_of
 
-from cpt_mapper.algorithms.progress import Progress
+from cpt_mapper.algorithms.core.progress import Progress
 from cpt_mapper.algorithms.stratigraphy.picks import Picks
-from cpt_mapper.processing_provider.frame import Frame
-from cpt_mapper.processing_provider.steps.model_steps import read_picks
-from cpt_mapper.processing_provider.storage.input_layers import describe_layer
-from cpt_mapper.processing_provider.storage.layer_reader import read_points
+from cpt_mapper.processing_provider.layers.input_layers import describe_layer
+from cpt_mapper.processing_provider.layers.layer_reader import read_points
+from cpt_mapper.processing_provider.layers.picks_layer import read_picks
+from cpt_mapper.processing_provider.layers.working_crs import WorkingCrs
 from cpt_mapper.ui.pick_edits import set_pick
 
 from editing import RELEASED, by, edited, less, saved
@@ -56,7 +56,7 @@ def read(layer):
     layer = opened(layer)
     source = QgsProcessingFeatureSource(layer, QgsProcessingContext())
     table = read_points(source, describe_layer(layer), None, Progress())
-    return read_picks(table, Frame(table.crs, 1.0, QgsCoordinateTransformContext()))
+    return read_picks(table, WorkingCrs(table.crs, 1.0, QgsCoordinateTransformContext()))
 
 
 def row_of(layer, pick):

@@ -21,7 +21,7 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QEventLoop
 
-from cpt_mapper.processing_provider.storage.staging import Staging
+from cpt_mapper.processing_provider.layers.staging import Staging
 
 from cases import definition_of
 from helpers import examples_in

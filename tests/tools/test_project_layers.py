@@ -14,7 +14,7 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QLocale
 
-from cpt_mapper.processing_provider.preselection import INPUT_ROLES, likely_inputs
+from cpt_mapper.processing_provider.framework.preselection import INPUT_ROLES, likely_inputs
 from cpt_mapper.processing_provider.provider import TOOLS
 from cpt_mapper.ui.layer_choices import LayerChoices
 

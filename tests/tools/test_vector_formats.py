@@ -16,11 +16,11 @@ from qgis.core import (
     QgsVectorFileWriter,
 )
 
-from cpt_mapper.algorithms.errors import CptError
-from cpt_mapper.algorithms.progress import Progress
-from cpt_mapper.algorithms.table import text_array
-from cpt_mapper.processing_provider.storage.dxf_writer import Entity, layer_name, text_style
-from cpt_mapper.processing_provider.storage.layer_writer import Features
+from cpt_mapper.algorithms.core.errors import CptError
+from cpt_mapper.algorithms.core.progress import Progress
+from cpt_mapper.algorithms.core.table import text_array
+from cpt_mapper.processing_provider.layers.dxf_writer import Entity, layer_name, text_style
+from cpt_mapper.processing_provider.layers.layer_writer import Features
 
 from layers import Log, opened, rows, run
 

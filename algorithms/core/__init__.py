@@ -1,0 +1,1 @@
+"""Soundings, tables, grids and the other pieces that all the science shares."""

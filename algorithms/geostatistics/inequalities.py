@@ -1,0 +1,58 @@
+"""Inequality constraints: values that are known only to lie above or below a limit."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import erfcx
+
+from ..core.progress import Progress
+from ..core.table import Array
+from .kriging import build_kriging
+from .observations import Observations
+from .variogram import Variogram
+
+_MOST_ROUNDS = 12
+_DAMPING = 0.7
+# Rounds stop once no prediction moves by this share of its standard deviation.
+_SETTLED = 0.01
+# A bound that has no effect gets an error variance of this many sills.
+_IDLE = 1e4
+
+
+def as_measurements(
+    data: Observations, side: Array, variogram: Variogram, progress: Progress
+) -> Observations:
+    """`side` is 1 where the truth lies above the value, -1 where below, and 0 where it is measured.
+
+    By expectation propagation (Minka 2001): each bound becomes the measurement, with an error, that
+    has the same effect on what the other points predict there. One that they respect has none.
+    """
+    bounded = np.flatnonzero(side)
+    sign, limit = side[bounded], data.values[bounded]
+    least = 1 / (_IDLE * variogram.sill)
+    precision = np.full(len(bounded), least)
+    weighted, before = precision * limit, np.full(len(bounded), np.inf)
+    for number in range(_MOST_ROUNDS if len(bounded) else 0):
+        kriging = build_kriging(_with(data, bounded, precision, weighted), variogram)
+        mean, variance = (values[bounded] for values in kriging.leave_one_out(progress.part(0, 0)))
+        sd = np.sqrt(np.maximum(variance, 1e-8))
+        margin = np.clip(sign * (mean - limit) / sd, -1e3, 20)
+        hazard = np.sqrt(2 / np.pi) / erfcx(-margin / np.sqrt(2))
+        shrink = np.clip(hazard * (hazard + margin), 1e-12, 1 - 1e-6)
+        new_precision = np.maximum(shrink / (1 - shrink) / sd**2, least)
+        new_value = mean + sign * sd / np.maximum(hazard + margin, 1e-3)
+        is_settled = bool((np.abs(mean - before) < _SETTLED * sd).all())
+        step = 1.0 if is_settled or not number else _DAMPING
+        precision += step * (new_precision - precision)
+        weighted += step * (new_precision * new_value - weighted)
+        if is_settled:
+            break
+        before = mean
+        progress.check()
+    return _with(data, bounded, precision, weighted)
+
+
+def _with(data: Observations, rows: Array, precision: Array, weighted: Array) -> Observations:
+    values, errors = data.values.copy(), data.errors.copy()
+    values[rows], errors[rows] = weighted / precision, 1 / precision
+    return replace(data, values=values, errors=errors)

@@ -1,0 +1,1 @@
+"""The ground model: its surfaces, maps and volumes, and sections through it."""

@@ -1,0 +1,79 @@
+"""What the holes say of one horizon: its level in some, and a bound on it in others."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.errors import CptError, counted
+from ..core.progress import Progress
+from ..core.table import Array, filled
+from ..geostatistics.elevation import ASSUMED_RELIEF, LEVELS_TO_FIT, LevelModels
+from ..geostatistics.kriging import Kriging, build_kriging
+from ..geostatistics.observations import Observations, distinct_positions
+from ..stratigraphy.picks import ABSENT, FOUND, NOT_REACHED, PREDRILLED, Picks
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """For each hole, the truth lies at `level` (`side` 0), above it (1) or below it (-1)."""
+
+    xy: Array
+    level: Array
+    side: Array
+    variance: Array
+
+    @classmethod
+    def of(cls, picks: Picks, row: int, above: Array, progress: Progress) -> Evidence:
+        """`above` is the surface over this horizon, at each hole."""
+        name, status, level = picks.names[row], picks.status[row], picks.level[row]
+        before = picks.elevation[row - 1] if row else picks.ground
+        is_absent = (status == ABSENT) | ((status == FOUND) & (level >= before - 1e-6))
+        # A hole that says nothing of a horizon still keeps it above those that it found deeper.
+        deeper = np.fmax.reduce(picks.elevation[row:], axis=0)
+        is_silent = np.isnan(level) & ~is_absent
+        level = np.select([is_absent, is_silent], [filled(above, level), deeper], level)
+        rises = is_absent | is_silent | (status == PREDRILLED)
+        side = np.select([rises, status == NOT_REACHED], [1, -1], 0)
+        if np.isnan(level).all():
+            raise CptError(f"'{name}' has no pick with an elevation or a bound.")
+        evidence = cls(picks.xy, level, side, np.where(side, 0.0, filled(picks.sd[row], 0.0) ** 2))
+        if (count := int(evidence.is_found.sum())) < LEVELS_TO_FIT:
+            progress.warn(
+                f"'{name}' was found in only {counted(count, 'hole')}, too few to fit a "
+                f"variogram. Its uncertainty leans on an assumed {ASSUMED_RELIEF:g} m."
+            )
+        return evidence
+
+    @property
+    def is_found(self) -> Array:
+        return np.asarray((self.side == 0) & np.isfinite(self.level))
+
+    def levels(self, base: Array) -> Observations:
+        """The found levels, as heights over a base, with one per position."""
+        return self._over(base).take(np.flatnonzero(self.is_found)).cleaned(Progress())
+
+    def kriged(self, base: Array, models: LevelModels, progress: Progress) -> Kriging:
+        """The height over a base."""
+        found, heights = self.is_found, self._over(base)
+        # A bound adds nothing at a place that has a pick or a tighter bound.
+        bounds = np.flatnonzero(np.isfinite(self.level) & ~found)
+        bounds = bounds[np.argsort(-(self.side * heights.values)[bounds], kind="stable")]
+        rows = np.append(np.flatnonzero(found), bounds)
+        rows = rows[distinct_positions(self.xy[rows])[0]]
+        bounds = np.sort(rows[~found[rows]])
+        limits = heights.take(bounds)
+        if not found.any():
+            # Bounds alone cannot place a surface. It is drawn along them, with the assumed relief.
+            return build_kriging(limits, models.assumed(limits.values, is_measured=False))
+        levels = self.levels(base)
+        data = Observations.of(
+            np.vstack([levels.points, limits.points]),
+            np.append(levels.values, limits.values),
+            np.append(levels.errors, limits.errors),
+        )
+        return models.krige(data, np.append(np.zeros(len(levels)), self.side[bounds]), progress)
+
+    def _over(self, base: Array) -> Observations:
+        return Observations.of(self.xy, self.level - base, self.variance)

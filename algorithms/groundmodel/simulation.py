@@ -1,0 +1,106 @@
+"""Chances and volumes, from random draws of the ordered surfaces."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from scipy.linalg import cholesky
+from scipy.special import ndtri
+
+from ..core.parallel import blocks, map_jobs
+from ..core.progress import Progress
+from ..core.table import Array
+from ..geostatistics.kriging import MOST_GLOBAL_POINTS, Kriging
+from ..geostatistics.solver import GlobalKriging
+from ..stratigraphy.picks import AUTO
+from .surfaces import Column, Estimate, Surfaces
+
+_POINT_DRAWS = 256
+_REALISATIONS = 400
+_SEED = 1
+# A cone senses each contact a little early or late, in every sounding alike. In metres.
+_SHARED_PICK_ERROR = 0.05
+
+
+def _units(
+    surfaces: Surfaces, ground: Array, offsets: Sequence[Array]
+) -> Iterator[tuple[Array, Array]]:
+    """The top and thickness of each unit that has a base, in one or many draws."""
+    top = ground
+    for horizon, offset in zip(surfaces.horizons, offsets, strict=True):
+        base = np.fmin(offset + horizon.basis.level(ground, top), top)
+        yield top, top - base
+        top = base
+
+
+def chances(
+    surfaces: Surfaces, column: Column, thickness: float, level: float, progress: Progress
+) -> Array:
+    """(question, unit, point): is the unit present, thicker than so, and partly above the level?"""
+    # scipy.stats is slow to load, and most runs ask no such question.
+    from scipy.stats import qmc
+
+    estimates = [column.ground, *column.offsets]
+    uniform = qmc.Sobol(len(estimates), seed=_SEED).random(_POINT_DRAWS)
+    normal = ndtri(uniform).astype(np.float32).T[:, :, None]
+
+    def answer(rows: slice) -> Array:
+        def draws(estimate: Estimate, noise: Array) -> Array:
+            sd = np.sqrt(estimate.variance[rows]).astype(np.float32)
+            return np.asarray(estimate.mean[rows].astype(np.float32) + sd * noise)
+
+        ground, *offsets = map(draws, estimates, normal)
+        answers = [
+            np.where(
+                np.isnan(t[0]),
+                np.nan,
+                np.mean([t > 0, t > thickness, (t > 0) & (top > level)], axis=1),
+            )
+            for top, t in _units(surfaces, ground, offsets)
+        ]
+        return np.stack(answers, axis=1)
+
+    return np.concatenate(map_jobs(answer, blocks(len(column.ground.mean), 256), progress), axis=2)
+
+
+def thickness_departures(surfaces: Surfaces, points: Array, progress: Progress) -> Array:
+    """(unit, realisation): the mean thickness over some points, less that of the mapped surfaces.
+
+    Errors at neighbouring points go together, so whole surfaces are simulated, given the picks.
+    """
+    column = surfaces.at(points, progress.part(0, 0.2))
+    models = [surfaces.ground, *(horizon.kriging for horizon in surfaces.horizons)]
+    estimates = [column.ground, *column.offsets]
+
+    def realise(number: int) -> Array:
+        kriging, estimate = models[number], estimates[number]
+        if kriging is None or not estimate.variance.any():
+            return estimate.mean[:, None]
+        covariance = global_solver(kriging).joint_covariance(points)
+        covariance.flat[:: len(points) + 1] += 1e-6 * kriging.variogram.sill + 1e-12
+        if number and (surfaces.picks.source[number - 1] == AUTO).any():
+            covariance += _SHARED_PICK_ERROR**2
+        noise = np.random.default_rng([_SEED, number]).normal(size=(len(points), _REALISATIONS))
+        errors = cholesky(covariance, lower=True) @ noise
+        # The ground is certain where a DEM covers it.
+        return np.asarray(estimate.mean[:, None] + errors * (estimate.variance > 0)[:, None])
+
+    ground, *offsets = map_jobs(realise, range(len(models)), progress.part(0.2, 1))
+    mapped = _units(surfaces, column.ground.mean, [offset.mean for offset in column.offsets])
+    return np.array(
+        [
+            np.broadcast_to(drawn.mean(axis=0) - thickness.mean(), _REALISATIONS)
+            for (_, drawn), (_, thickness) in zip(
+                _units(surfaces, ground, offsets), mapped, strict=True
+            )
+        ]
+    )
+
+
+def global_solver(kriging: Kriging) -> GlobalKriging:
+    if isinstance(kriging, GlobalKriging):
+        return kriging
+    # Fewer points can only widen the intervals.
+    step = -(-len(kriging.data) // (MOST_GLOBAL_POINTS // 4))
+    return GlobalKriging(
+        kriging.data.take(np.arange(0, len(kriging.data), step)), kriging.variogram, kriging.drift
+    )

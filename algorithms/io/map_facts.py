@@ -1,0 +1,92 @@
+"""What a raster shows and which run made it, as items of its metadata."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields, replace
+
+import numpy as np
+
+from ..core.fields import in_a_sentence
+from ..core.table import Array
+
+_PREFIX = "CPT_"
+_RAMPS = {
+    **dict.fromkeys(("thickness", "depth"), "thickness"),
+    **dict.fromkeys(("sd", "uncertainty"), "doubt"),
+    "probability": "chance",
+}
+
+
+@dataclass(frozen=True)
+class MapFacts:
+    """Each is "" where it is not known.
+
+    `role` is horizon, thickness, depth, sd, probability, estimate, class or uncertainty. In the
+    `title` of a map, {band} stands for its band's name. Rasters that belong together share their
+    `run`, and `picks` is the record of those that a ground model was made from.
+    """
+
+    role: str = ""
+    quantity: str = ""
+    unit: str = ""
+    title: str = "{band}"
+    method: str = ""
+    datum: str = ""
+    run: str = ""
+    deepest_unit: str = ""
+    picks: str = ""
+
+    @property
+    def caption(self) -> str:
+        return f"{self.quantity} ({self.unit})" if self.unit else self.quantity
+
+    @property
+    def ramp(self) -> str:
+        return _RAMPS.get(self.role, "level")
+
+    def title_of(self, band: str) -> str:
+        return self.title.replace("{band}", band)
+
+    def of_its_sd(self) -> MapFacts:
+        title = f"Standard deviation of {in_a_sentence(self.title)}"
+        return replace(self, role="sd", quantity="Standard deviation", title=title)
+
+    def items(self) -> dict[str, str]:
+        return {_PREFIX + name.upper(): value for name, value in asdict(self).items() if value}
+
+    @classmethod
+    def read(cls, metadata: Mapping[str, str]) -> MapFacts:
+        keys = {field.name: _PREFIX + field.name.upper() for field in fields(cls)}
+        return cls(**{name: metadata[key] for name, key in keys.items() if key in metadata})
+
+
+def run_of(values: Array) -> str:
+    """A run is told by its result, so that repeating it gives rasters that still belong with it."""
+    return f"{zlib.crc32(np.ascontiguousarray(values).data):08x}"
+
+
+_PICKED = "Horizons are picked in cone penetration tests and kriged between them."
+KRIGED = "Values are kriged between the points where they are known."
+HORIZONS = MapFacts("horizon", "Elevation", "m", method=_PICKED)
+THICKNESS = MapFacts("thickness", "Thickness", "m", "Thickness of {band}", _PICKED)
+DEPTH = MapFacts("depth", "Depth below ground", "m", "Depth to {band}", _PICKED)
+
+
+def probability(title: str, method: str = _PICKED) -> MapFacts:
+    return MapFacts("probability", "Probability", "", title, method)
+
+
+def class_facts(estimate: MapFacts, chosen: str) -> dict[str, MapFacts]:
+    """By role, those of the maps of a field's classes. The probability is of the `chosen` one."""
+    return {
+        role: replace(
+            estimate, role=role, quantity=quantity, unit="", title=f"{estimate.title}: {of}"
+        )
+        for role, quantity, of in (
+            ("class", "Likeliest class", "likeliest class"),
+            ("probability", "Probability", f"probability of being {chosen}"),
+            ("uncertainty", "Uncertainty", "uncertainty of the class"),
+        )
+    }

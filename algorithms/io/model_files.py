@@ -1,0 +1,71 @@
+"""Saved models: versioned JSON of plain numbers and text, so a file can never run code."""
+
+import json
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ..core.errors import CptError
+from ..core.table import Array
+
+FORMAT = "cpt-mapper-model"
+VERSION = 1
+LARGEST_FILE = 200 * 2**20
+
+Model = TypeVar("Model")
+Content = Mapping[str, Any]
+
+
+def save_model(path: Path, kind: str, content: Content, made_by: str) -> None:
+    document = {"format": FORMAT, "version": VERSION, "kind": kind, "made_by": made_by, **content}
+    path.write_text(
+        json.dumps(document, default=lambda array: array.tolist(), allow_nan=False),
+        encoding="utf-8",
+    )
+
+
+def load_model(path: Path, readers: Mapping[str, Callable[[Content], Model]]) -> Model:
+    """`readers` build each kind of model that the caller can use, and may fail on any damage."""
+    if path.stat().st_size > LARGEST_FILE:
+        raise CptError(
+            f"{path.name} is larger than any model: the limit is {LARGEST_FILE >> 20} MB."
+        )
+    try:
+        content = json.loads(path.read_bytes())
+        if not isinstance(content, dict) or content.get("format") != FORMAT:
+            raise CptError(f"{path.name} is not a CPT Mapper model.")
+        if content["version"] > VERSION:
+            raise CptError(f"{path.name} was saved by a newer CPT Mapper. Update the plugin.")
+        if content["kind"] not in readers:
+            raise CptError(f"{path.name} is a {content['kind']} model, which this tool cannot use.")
+        return readers[content["kind"]](content)
+    except (
+        ValueError,
+        LookupError,
+        TypeError,
+        AttributeError,
+        OverflowError,
+        RecursionError,
+    ) as error:
+        raise CptError(
+            f"{path.name} is damaged, or is no model ({error}). Make it again."
+        ) from error
+
+
+def numbers(values: Any, *shape: int) -> Array:
+    """A finite array of a given shape, in which -1 is any length."""
+    array = np.array(values, dtype=float)
+    fits = array.ndim == len(shape) and all(
+        n in (-1, m) for n, m in zip(shape, array.shape, strict=True)
+    )
+    if not (fits and np.isfinite(array).all()):
+        raise ValueError("a list of numbers is incomplete")
+    return array
+
+
+def texts(values: Any, count: int = -1) -> list[str]:
+    if not (isinstance(values, list) and values and count in (-1, len(values))):
+        raise ValueError("a list of names is incomplete")
+    return [str(value) for value in values]

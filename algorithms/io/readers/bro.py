@@ -1,0 +1,150 @@
+"""XML of the Dutch subsurface registry (BRO), as dispatched by it or delivered to it."""
+
+import math
+
+import numpy as np
+
+from ...core.errors import counted
+from ...core.table import Array
+from .numbers import parse_column
+from .readings import read_sounding
+from .record import FileError, Hole, LogLayer, Source
+from .xml_document import (
+    Element,
+    all_named,
+    find,
+    gml_position,
+    local_name,
+    number_of,
+    text_of,
+)
+
+# Every row has the same 25 values, whichever were measured.
+_ROW_WIDTH = 25
+_COLUMNS = {
+    "penetrationLength": (0, "length"),
+    "depth": (1, "depth"),
+    "coneResistance": (3, "qc"),
+    "correctedConeResistance": (4, "qt"),
+    "inclinationEW": (11, "tilt_a"),
+    "inclinationNS": (12, "tilt_b"),
+    "inclinationX": (13, "tilt_a"),
+    "inclinationY": (14, "tilt_b"),
+    "inclinationResultant": (15, "inclination"),
+    "localFriction": (18, "fs"),
+    "porePressureU2": (22, "u2"),
+}
+_UNITS = {"length": "m", "depth": "m", "qc": "MPa", "qt": "MPa", "fs": "MPa", "u2": "MPa"}
+_SAMPLE_FIELDS = {
+    "waterContent": "moisture",
+    "liquidLimit": "liquid_limit",
+    "plasticLimit": "plastic_limit",
+    "plasticityIndex": "plasticity_index",
+    "volumetricMassDensity": "bulk_density",
+    "volumetricMassDensitySolids": "particle_density",
+}
+
+
+def is_bro(root: Element) -> bool:
+    return "broservices.nl" in str(root.tag) or find(root, "conePenetrometerSurvey") is not None
+
+
+def read_bro(root: Element, source: Source) -> list[Hole]:
+    holes = []
+    for survey in all_named(root, "conePenetrometerSurvey", "boring"):
+        record = survey.getparent()
+        if record is None:
+            continue
+        hole = _describe_hole(record, source)
+        if local_name(survey) == "boring":
+            _read_borehole(record, hole)
+        else:
+            _read_cpt(record, hole, source)
+        holes.append(hole)
+    if holes:
+        return holes
+    if text_of(root, "deregistered") == "ja":
+        raise FileError(f"{text_of(root, 'broId')} was withdrawn from the BRO and has no data.")
+    raise FileError("This BRO file holds neither a CPT nor a borehole.")
+
+
+def _describe_hole(record: Element, source: Source) -> Hole:
+    name = text_of(record, "broId") or text_of(record, "objectIdAccountableParty") or source.stem
+    (x, y, _), crs = gml_position(find(record, "deliveredLocation"))
+    if math.isnan(x):
+        (x, y, _), crs = gml_position(find(record, "standardizedLocation"))
+    vertical = find(record, "deliveredVerticalPosition")
+    level, datum = number_of(vertical, "offset"), text_of(vertical, "verticalDatum")
+    hole = Hole(name, source.name, x, y, crs, level, datum)
+    open_water = number_of(vertical, "waterDepth")
+    hole.water_depth = -open_water if open_water > 0 else number_of(record, "groundwaterLevel")
+    return hole
+
+
+def _read_cpt(record: Element, hole: Hole, source: Source) -> None:
+    hole.predrill_depth = number_of(record, "predrilledDepth")
+    hole.area_ratio = number_of(record, "coneSurfaceQuotient")
+    result = find(record, "cptResult")
+    values = text_of(result, "values")
+    if not values:
+        raise FileError(f"{hole.hole_id} has no readings.")
+    encoding = find(result, "TextEncoding")
+    marks = {} if encoding is None else encoding.attrib
+    rows = values.split(marks.get("blockSeparator") or ";")
+    if not rows[-1].strip():
+        rows.pop()
+
+    def read(names: list[str]) -> dict[str, Array]:
+        positions = [_COLUMNS[name][0] for name in names]
+        table = _read_columns(rows, marks.get("tokenSeparator") or ",", positions, hole, source)
+        return {_COLUMNS[name][1]: column for name, column in zip(names, table.T, strict=True)}
+
+    flags = find(record, "parameters")
+    absent = {local_name(flag) for flag in ([] if flags is None else flags) if flag.text == "nee"}
+    if "coneResistance" not in absent:
+        absent.add("correctedConeResistance")
+    if "depth" not in absent and flags is not None:
+        # Converting numbers takes most of the time, and a stated depth makes the angles needless.
+        absent |= {name for name in _COLUMNS if name.startswith("inclination")}
+    channels = read([name for name in _COLUMNS if name not in absent] or ["coneResistance"])
+    hole.readings = read_sounding(channels, _UNITS, hole.hole_id, source)
+
+
+def _read_columns(
+    rows: list[str], separator: str, positions: list[int], hole: Hole, source: Source
+) -> Array:
+    whole = [row for row in rows if row.count(separator) == _ROW_WIDTH - 1]
+    if len(whole) < len(rows):
+        lost = counted(len(rows) - len(whole), "row")
+        source.report("warning", f"Left out {lost} without {_ROW_WIDTH} values.", hole.hole_id)
+    if not whole:
+        raise FileError(f"{hole.hole_id} has no readable rows.")
+    try:
+        table = np.loadtxt(whole, delimiter=separator, usecols=positions, comments=None, ndmin=2)
+        return np.where(np.isfinite(table), table, np.nan)
+    except (ValueError, TypeError):
+        split = [row.split(separator) for row in whole]
+        parsed = parse_column([cells[position] for cells in split for position in positions])
+    if parsed.unreadable:
+        lost = counted(len(parsed.unreadable), "value")
+        source.report("warning", f"{lost} could not be read, and became NULL.", hole.hole_id)
+    return parsed.values.reshape(-1, len(positions))
+
+
+def _read_borehole(record: Element, hole: Hole) -> None:
+    # A later log of the same hole is the laboratory's, and covers the samples only.
+    log = find(record, "descriptiveBoreholeLog")
+    for layer in all_named(record if log is None else log, "layer"):
+        top, base = number_of(layer, "upperBoundary"), number_of(layer, "lowerBoundary")
+        names = ("geotechnicalSoilName", "soilNameNEN5104", "rockType", "specialMaterial")
+        lithology = next(filter(None, (text_of(layer, name) for name in names)), "")
+        details = ("colour", "sandMedianClass", "fineSoilConsistency")
+        description = ", ".join(filter(None, [lithology, *(text_of(layer, d) for d in details)]))
+        if base > top:
+            hole.log.append(LogLayer(top, base, lithology, description=description))
+    for interval in all_named(record, "investigatedInterval"):
+        depth = (number_of(interval, "beginDepth") + number_of(interval, "endDepth")) / 2
+        found = {name: number_of(interval, tag) for tag, name in _SAMPLE_FIELDS.items()}
+        sample = {name: value for name, value in found.items() if math.isfinite(value)}
+        if sample and math.isfinite(depth):
+            hole.samples.append({"depth": depth} | sample)

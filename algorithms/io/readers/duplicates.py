@@ -1,0 +1,117 @@
+"""Soundings delivered twice, ids used twice, and retests. Positions must be in one metric CRS."""
+
+from collections import defaultdict
+from itertools import combinations
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from ...core.progress import Progress
+from ...core.table import Array
+from .joining import SAME_HOLE, absorb
+from .record import Hole, Problem, Severity
+
+# Soundings this close together test the same spot.
+RETEST_DISTANCE = 2.0
+
+
+def resolve_duplicates(
+    holes: list[Hole], problems: list[Problem], progress: Progress | None = None
+) -> list[Hole]:
+    """Import copies once, give different holes different ids, and mark retests."""
+
+    def tell(hole: Hole, severity: Severity, message: str) -> None:
+        problems.append(Problem(hole.source, None, hole.hole_id, severity, message))
+
+    metres = np.array([(hole.x, hole.y) for hole in holes])
+    copies: set[int] = set()
+    neighbours = []
+    for first, second in sorted(_candidate_pairs(holes, metres)):
+        if progress:
+            progress.update(first / len(holes))
+        if first in copies or second in copies:
+            continue
+        one, other = holes[first], holes[second]
+        distance = one.distance_to(other)
+        if not _same_readings(one, other):
+            if distance <= RETEST_DISTANCE:
+                neighbours.append((first, second))
+        elif distance > SAME_HOLE:
+            where = f"{one.hole_id}, {distance:,.0f} m away"
+            tell(
+                other, "warning", f"It has the same readings as {where}. Both are kept: check them."
+            )
+        else:
+            if _richness(other) > _richness(one):
+                one, other, second = other, one, first
+            tell(other, "note", f"It is a copy of {one.hole_id} in {one.source}, and was left out.")
+            absorb(one, other)
+            copies.add(second)
+
+    kept = [hole for i, hole in enumerate(holes) if i not in copies]
+    taken = {hole.hole_id for hole in kept}
+    uses: dict[str, int] = defaultdict(int)
+    for hole in kept:
+        name = hole.hole_id
+        uses[name] += 1
+        if uses[name] > 1:
+            while f"{name} ({uses[name]})" in taken:
+                uses[name] += 1
+            hole.hole_id = f"{name} ({uses[name]})"
+            tell(hole, "warning", f"Another hole is called {name} too, so this one was renamed.")
+    for first, second in neighbours:
+        if not {first, second} & copies and not holes[second].retest_of:
+            holes[second].retest_of = holes[first].retest_of or holes[first].hole_id
+            tell(holes[second], "note", f"It tests the same spot as {holes[second].retest_of}.")
+    return kept
+
+
+def _candidate_pairs(holes: list[Hole], metres: Array) -> set[tuple[int, int]]:
+    """Soundings that share a place, an id or a fingerprint."""
+    soundings = [i for i, hole in enumerate(holes) if hole.readings]
+    located = [i for i in soundings if np.isfinite(metres[i]).all()]
+    pairs: set[tuple[int, int]] = set()
+    if located:
+        # Enough for any real cluster of retests, and still linear if all share a placeholder.
+        _, nearest = cKDTree(metres[located]).query(
+            metres[located], 8, distance_upper_bound=SAME_HOLE
+        )
+        for i, row in zip(located, nearest.tolist(), strict=True):
+            near = [located[j] for j in row if j < len(located) and located[j] != i]
+            pairs.update((min(i, j), max(i, j)) for j in near)
+    groups: dict[object, list[int]] = defaultdict(list)
+    for i in soundings:
+        qc = holes[i].readings["qc"]
+        groups[holes[i].hole_id].append(i)
+        groups[int(np.isfinite(qc).sum()), round(float(np.nansum(qc)), 1)].append(i)
+    for group in groups.values():
+        pairs.update(combinations(group[:8], 2))
+        pairs.update((group[0], i) for i in group[8:])
+    return pairs
+
+
+def _same_readings(one: Hole, other: Hole) -> bool:
+    """Formats round differently, drop void rows, and may or may not correct depth for tilt."""
+    (depth_a, qc_a), (depth_b, qc_b) = sorted(
+        (_profile(one), _profile(other)), key=lambda p: len(p[0])
+    )
+    if not len(qc_a) or abs(depth_a[0] - depth_b[0]) > 0.25:
+        return False
+    if abs(depth_a[-1] - depth_b[-1]) > 0.1 + 0.05 * depth_b[-1]:
+        return False
+    candidates = [np.interp(depth_a, depth_b, qc_b)]
+    spare = len(qc_b) - len(qc_a)
+    candidates += [qc_b[skip : skip + len(qc_a)] for skip in range(min(spare, 10) + 1)]
+    return any(
+        (np.abs(qc - qc_a) <= 0.006 + 0.002 * np.abs(qc_a)).mean() >= 0.97 for qc in candidates
+    )
+
+
+def _profile(hole: Hole) -> tuple[Array, Array]:
+    known = np.isfinite(hole.readings["qc"])
+    return hole.readings["depth"][known], hole.readings["qc"][known]
+
+
+def _richness(hole: Hole) -> tuple[bool, int]:
+    channels = (hole.readings[name] for name in ("qc", "fs", "u2") if name in hole.readings)
+    return hole.is_located, sum(int(np.isfinite(values).sum()) for values in channels)

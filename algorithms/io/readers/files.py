@@ -1,0 +1,207 @@
+"""Reading folders, archives and files of any supported format, one file at a time."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+from ...core.errors import CptError
+from ...core.progress import Progress
+from .ags import is_ags, read_ags
+from .bro import is_bro, read_bro
+from .dov import is_dov, read_dov
+from .gef import is_gef, read_gef
+from .joining import join_within_file
+from .record import FileError, Hole, Problem, Source
+from .sgf import is_sgf, read_sgf
+from .table_files import read_text_table, read_worksheets
+from .workbook import read_workbook
+from .xml_document import local_name, parse_xml
+
+MOST_FILES = 200_000
+MOST_READINGS = 30_000_000
+LARGEST_FILE = 500 * 2**20
+LARGEST_IMPORT = 16 * 2**30
+LARGEST_ARCHIVE = 8 * 2**30
+DEEPEST_NESTING = 3
+# Text shrinks to a twentieth at best. Only an archive made to exhaust memory does far better.
+HIGHEST_COMPRESSION = 200
+
+# What deliveries hold besides data. Everything else is tried, since extensions vary freely.
+_OTHER_SUFFIXES = re.compile(
+    r"\.(pdf|docx?|pptx?|rtf|md|html?|jpe?g|png|gif|bmp|svg|tiff?|dwg|dxf|shp|shx|dbf|prj|cpg|gpkg"
+    r"|qg[sz]|qml|qmd|(geo)?json|kml|kmz|xsd|db|ini|exe|dll|py|msg|eml|aux\.xml)$",
+    re.IGNORECASE,
+)
+_SAVE_AS = {
+    ".xls": "Save this workbook as XLSX.",
+    ".ods": "Save this workbook as XLSX.",
+    ".7z": "Unpack this archive first: only zip files are opened.",
+    ".rar": "Unpack this archive first: only zip files are opened.",
+}
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
+
+
+@dataclass
+class Delivery:
+    """All that was read."""
+
+    holes: list[Hole] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    file_count: int = 0
+    files_read: list[Path] = field(default_factory=list)
+
+
+def read_files(
+    paths: Sequence[Path], units: Mapping[str, str] | None = None, progress: Progress | None = None
+) -> Delivery:
+    """Read files and folders. A bad file becomes a problem, and never stops the others."""
+    progress = progress or Progress()
+    files = _list_files(paths)
+    sizes = (path.stat().st_size for path in files if not _OTHER_SUFFIXES.search(path.name))
+    if sum(size for size in sizes if size <= LARGEST_FILE) > LARGEST_IMPORT:
+        raise CptError(
+            f"The files pass the limit of {LARGEST_IMPORT >> 30} GB. Import them in parts."
+        )
+    delivery = Delivery()
+    reading_count = 0
+    for done, (path, name) in enumerate(files.items()):
+        unread = Source(name, b"", units or {}, progress=progress)
+        for source, holes in _read_entry(unread, _loader(path), depth=0):
+            progress.update(done / len(files))
+            delivery.holes += holes
+            delivery.problems += dict.fromkeys(source.problems)
+            delivery.file_count += 1
+            delivery.files_read += [path] if holes else []
+            reading_count += sum(hole.reading_count for hole in holes)
+            if reading_count > MOST_READINGS:
+                raise CptError(f"There are over {MOST_READINGS:,} readings. Import them in parts.")
+    return delivery
+
+
+def read_source(source: Source) -> list[Hole]:
+    """The holes in one file, whose format is told from its content."""
+    if not source.data.strip():
+        raise FileError("The file is empty.")
+    if source.data[:200].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")[:1] == b"<":
+        root = parse_xml(source.data)
+        if is_bro(root):
+            return read_bro(root, source)
+        if is_dov(root):
+            return read_dov(root, source)
+        raise FileError(f"This XML ({local_name(root)}) is not a BRO or DOV sounding.")
+    text = source.text()
+    source.progress.check()
+    for recognises, read in ((is_gef, read_gef), (is_ags, read_ags), (is_sgf, read_sgf)):
+        if recognises(text[:8000]):
+            return read(text, source)
+    return read_text_table(text, source)
+
+
+def _list_files(paths: Sequence[Path]) -> dict[Path, str]:
+    files: dict[Path, str] = {}
+    for path in paths:
+        if not path.exists():
+            raise CptError(f"{path} does not exist.")
+        found = {}
+        for file in path.rglob("*") if path.is_dir() else [path]:
+            name = file.name if file == path else file.relative_to(path).as_posix()
+            if file.is_file() and (file == path or not _is_hidden(name)):
+                found[file.resolve()] = name
+            if len(files) + len(found) > MOST_FILES:
+                raise CptError(f"There are over {MOST_FILES:,} files. Import them in parts.")
+        taken = set(files.values()) if len(found) > 1 else None
+        for file, name in sorted(found.items(), key=lambda item: item[1]):
+            clashes = name in (files.values() if taken is None else taken)
+            files.setdefault(file, file.as_posix() if clashes else name)
+    return files
+
+
+def _is_hidden(name: str) -> bool:
+    return any(part.startswith((".", "~$", "__MACOSX")) for part in name.split("/"))
+
+
+def _loader(path: Path) -> Callable[[], bytes | Path]:
+    def load() -> bytes | Path:
+        try:
+            with path.open("rb") as file:
+                if file.read(4) == b"PK\3\4":
+                    return path
+            _check_size(path.stat().st_size)
+            return path.read_bytes()
+        except OSError as error:
+            raise FileError(f"The file cannot be opened: {error.strerror}.") from error
+
+    return load
+
+
+def _check_size(size: int) -> None:
+    if size > LARGEST_FILE:
+        raise FileError(f"It is larger than the limit of {LARGEST_FILE >> 20} MB. Split it.")
+
+
+def _read_entry(
+    source: Source, load: Callable[[], bytes | Path], depth: int
+) -> Iterator[tuple[Source, list[Hole]]]:
+    name = source.name
+    holes: list[Hole] = []
+    try:
+        if _OTHER_SUFFIXES.search(name):
+            source.report("note", "Passed over: this type of file holds no soundings.")
+        elif advice := _SAVE_AS.get(PurePosixPath(name).suffix.lower()):
+            raise FileError(advice)
+        elif isinstance(content := load(), Path) or content.startswith(b"PK\3\4"):
+            with _open_archive(content, depth) as archive:
+                if "xl/workbook.xml" not in archive.namelist():
+                    yield from _read_archive(source, archive, depth)
+                    return
+                sheets = read_workbook(
+                    archive.namelist(), partial(_unpack, archive), source.progress
+                )
+            holes = read_worksheets(sheets, source)
+        else:
+            source.data = content
+            holes = read_source(source)
+    except FileError as error:
+        source.report("error", str(error), line=error.line)
+    yield source, join_within_file(holes, source)
+
+
+def _open_archive(content: bytes | Path, depth: int) -> zipfile.ZipFile:
+    if depth > DEEPEST_NESTING:
+        raise FileError(f"Archives nested more than {DEEPEST_NESTING} deep are refused.")
+    try:
+        archive = zipfile.ZipFile(content if isinstance(content, Path) else io.BytesIO(content))
+    except _ZIP_ERRORS as error:
+        raise FileError(f"The archive is damaged: {error}.") from error
+    packed = content.stat().st_size if isinstance(content, Path) else len(content)
+    unpacked = sum(entry.file_size for entry in archive.infolist())
+    allowed = min(LARGEST_ARCHIVE, max(2**20, packed * HIGHEST_COMPRESSION))
+    if unpacked > allowed or len(archive.infolist()) > MOST_FILES:
+        archive.close()
+        raise FileError(
+            f"The archive is refused: it would unpack to {unpacked >> 20:,} MB in "
+            f"{len(archive.infolist()):,} files. If you trust it, unpack it yourself."
+        )
+    return archive
+
+
+def _read_archive(
+    whole: Source, archive: zipfile.ZipFile, depth: int
+) -> Iterator[tuple[Source, list[Hole]]]:
+    for member in sorted(archive.namelist()):
+        if not member.endswith("/") and not _is_hidden(member.removeprefix("./")):
+            source = Source(f"{whole.name}/{member}", b"", whole.units, progress=whole.progress)
+            yield from _read_entry(source, partial(_unpack, archive, member), depth + 1)
+
+
+def _unpack(archive: zipfile.ZipFile, member: str) -> bytes:
+    _check_size(archive.getinfo(member).file_size)
+    try:
+        return archive.read(member)
+    except _ZIP_ERRORS as error:
+        raise FileError(f"It cannot be unpacked: {error}.") from error

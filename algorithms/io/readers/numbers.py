@@ -1,0 +1,111 @@
+"""Numbers as people and instruments write them."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.table import Array
+
+# Values that instruments and registries write for "not measured", even where none is declared.
+VOIDS = (
+    -999.0,
+    -999.25,
+    -999.9,
+    -999.99,
+    -9999.0,
+    -9999.9,
+    -9999.99,
+    -32768.0,
+    -99999.0,
+    -999999.0,
+)
+_BLANKS = {"", "-", "--", "---", "na", "n/a", "#n/a", "nan", "null", "none", "np", "?", "–", "—"}
+_TIDY = str.maketrans({"−": "-", "–": "-", " ": "", "\xa0": "", "\u202f": "", "'": "", "’": ""})
+_GROUPED = {
+    ".": re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?"),
+    ",": re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"),
+}
+_EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_MARKED = re.compile(r"[-+]?[\d.,]*[.,]\d+([eE][-+]?\d+)?")
+
+
+class Parsed(NamedTuple):
+    values: Array
+    unreadable: list[int]
+    overflowed: list[int]
+
+
+def number(text: str | None) -> float:
+    """One value from a header, with either decimal mark. NaN where it is no number."""
+    text = (text or "").strip().translate(_TIDY)
+    value = _convert(text, "," if text.rfind(",") > text.rfind(".") else ".")
+    return value if math.isfinite(value) and value not in VOIDS else math.nan
+
+
+def parse_column(cells: Sequence[str], decimal: str = ".") -> Parsed:
+    """A column of cells, with the rows that held something other than a number or a blank."""
+    unreadable: list[int] = []
+    overflowed: list[int] = []
+    values = _plain_numbers(cells, decimal)
+    if values is None:
+        values = np.full(len(cells), np.nan)
+        for row, cell in enumerate(cells):
+            text = cell.strip()
+            if text.lower() in _BLANKS:
+                continue
+            # BASIC loggers put % before a number that is too wide for its column.
+            if text.startswith("%"):
+                overflowed.append(row)
+            values[row] = _convert(text.removeprefix("%").translate(_TIDY), decimal)
+            if math.isnan(values[row]):
+                unreadable.append(row)
+    values[np.isinf(values)] = np.nan
+    return Parsed(values, unreadable, overflowed)
+
+
+def without_voids(values: Array) -> Array:
+    if (values <= max(VOIDS)).any():
+        return np.where(np.isin(values, VOIDS), np.nan, values)
+    return values
+
+
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """The decimal mark of some cells. None where all that have a comma look like 1,234."""
+    has_comma = False
+    votes = {".": 0, ",": 0}
+    for cell in cells:
+        text = cell.strip().translate(_TIDY)
+        if not _MARKED.fullmatch(text):
+            continue
+        has_comma |= "," in text
+        mark = "," if text.rfind(",") > text.rfind(".") else "."
+        if text.count(mark) == 1 and not _EITHER_WAY.fullmatch(text):
+            votes[mark] += 1
+    if not has_comma or votes["."] > votes[","]:
+        return "."
+    return "," if votes[","] else None
+
+
+def _plain_numbers(cells: Sequence[str], decimal: str) -> Array | None:
+    if decimal == ",":
+        if any("." in cell for cell in cells):
+            return None
+        cells = [cell.replace(",", ".") for cell in cells]
+    try:
+        if "" in cells:
+            cells = [cell or "nan" for cell in cells]
+        return np.fromiter(map(float, cells), dtype=float, count=len(cells))
+    except ValueError:
+        return None
+
+
+def _convert(text: str, decimal: str) -> float:
+    if _GROUPED[decimal].fullmatch(text):
+        text = text.replace("," if decimal == "." else ".", "")
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        return math.nan

@@ -1,0 +1,117 @@
+"""Holes from the columns of a user's own layer, whose fields the user has named."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from ...core.errors import some_of
+from ...core.fields import standard_name
+from ...core.progress import Progress
+from ...core.table import Array, Columns, distinct_texts, over_runs, run_starts, text_array
+from .joining import join_within_file
+from .record import FileError, Hole, Problem, Source
+from .sheet import TEXT_QUANTITIES, Sheet, meanings
+from .sheet_holes import holes_in
+from .vocabulary import understand
+
+_FOUND_BY_NAME = {
+    *("hole_id", "x", "y", "depth", "length", "z", "elevation", "ground_level", "datum"),
+    *(
+        "qc",
+        "fs",
+        "u2",
+        "predrill_depth",
+        "water_depth",
+        "area_ratio",
+        "zero_reference",
+        "synthetic",
+    ),
+}
+
+
+def choose_columns(
+    fields: Columns, chosen: dict[str, str], units: dict[str, str], progress: Progress
+) -> tuple[Columns, dict[str, str]]:
+    """The column and unit of each quantity: as the user chose, or else by the fields' names."""
+    spare = [name for name in fields if name not in map(standard_name, chosen.values())]
+    names = {
+        quantity: spare[i]
+        for quantity, (i, _) in meanings(spare).items()
+        if quantity in _FOUND_BY_NAME
+    }
+    if guessed := [
+        f"{quantity} from '{name}'" for quantity, name in names.items() if quantity not in chosen
+    ]:
+        progress.note(f"Fields found by name: {', '.join(guessed)}.")
+    names |= {quantity: standard_name(name) for quantity, name in chosen.items()}
+    stated = {}
+    for quantity, name in names.items():
+        heading = understand(name)
+        is_length = quantity in (
+            "depth",
+            "length",
+            "z",
+            "elevation",
+            "ground_level",
+            "predrill_depth",
+            "water_depth",
+        )
+        stated[quantity] = units.get("depth" if is_length else quantity) or (
+            heading.unit if heading else ""
+        )
+    return {quantity: fields[name] for quantity, name in names.items()}, stated
+
+
+def log_problems(problems: list[Problem], progress: Progress) -> None:
+    """Each kind of problem once, with the soundings that have it."""
+    holes = defaultdict(list)
+    for problem in problems:
+        holes[problem.severity, problem.message].append(problem.hole_id)
+    for (severity, message), ids in holes.items():
+        tell = progress.note if severity == "note" else progress.warn
+        tell(f"{some_of(ids)}: {message}" if any(ids) else message)
+
+
+def holes_from_columns(
+    columns: Columns, xy: Array, units: dict[str, str], source: Source
+) -> list[Hole]:
+    """`columns` and `units` are keyed by quantity. Without ids, each position is a sounding."""
+    if not columns.keys() & {"depth", "length", "z", "elevation"} or "qc" not in columns:
+        raise FileError("Choose the fields that hold the depth (or elevation) and qc.")
+    columns = columns | {"x": xy[:, 0], "y": xy[:, 1]}
+    if "hole_id" not in columns:
+        starts = run_starts(*np.nan_to_num(xy).T)
+        _, place = np.unique(np.nan_to_num(xy[starts]).round(1), axis=0, return_inverse=True)
+        names = text_array([f"CPT{number + 1}" for number in place.ravel().tolist()])
+        columns["hole_id"] = over_runs(names, starts, len(xy))
+        source.report("note", "There is no id field, so each position is taken as one sounding.")
+    sheet = ColumnSheet(columns, units, source)
+    return join_within_file(holes_in(sheet, "readings"), source)
+
+
+class ColumnSheet(Sheet):
+    """A sheet of a layer's columns. Its numbers need no parsing, unless they are stored as text."""
+
+    def __init__(self, columns: Columns, units: dict[str, str], source: Source) -> None:
+        self._stored = list(columns.values())
+        stated = [units.get(name, "") for name in columns]
+        super().__init__(list(columns), stated, [], range(1, len(columns["qc"]) + 1), source)
+
+    def numbers(self, quantity: str) -> Array:
+        self.source.progress.check()
+        if quantity in self.headings:
+            stored = self._stored[self.headings.index(quantity)]
+            if stored.dtype != object:
+                return stored.astype(float, copy=False)
+        return super().numbers(quantity)
+
+    def _cells(self, column: int, rows: slice = slice(None)) -> list[str]:
+        stored = self._stored[column][rows]
+        if stored.dtype != object and self.headings[column] not in TEXT_QUANTITIES:
+            return [""] * len(stored)
+        texts, codes = distinct_texts(stored)
+        return list(text_array(texts)[codes].tolist())
+
+    def _is_blank(self, column: int) -> bool:
+        # Each quantity has one column only, so none needs to give way to another.
+        return False

@@ -1,0 +1,102 @@
+"""From a file's raw channels to a sounding's readings: true depths, in order, in MPa."""
+
+import numpy as np
+
+from ...core.errors import counted
+from ...core.table import Array, Columns, filled, take
+from .numbers import without_voids
+from .record import FileError, Source
+from .units_of_measure import DEEPEST, length_factor, to_megapascals, unit_named
+
+# The channels that a reader may hand over. Angles are degrees from the vertical.
+CHANNELS = ("depth", "length", "qc", "qt", "fs", "u2", "inclination", "tilt_a", "tilt_b")
+_OPTIONAL = ("fs", "u2", "area_ratio")
+
+
+def standard_units(raw: Columns, stated: dict[str, str], source: Source) -> Columns:
+    """Convert the channels of one sounding, or of all that share a table's columns."""
+    channels = {name: without_voids(values) for name, values in raw.items()}
+    channels = {name: values for name, values in channels.items() if np.isfinite(values).any()}
+    for name in ("depth", "length"):
+        if name in channels:
+            channels[name] = _downward_metres(channels[name], name, stated.get(name, ""), source)
+    if "depth" not in channels and "length" not in channels:
+        raise FileError("There are no readings with a depth.")
+    if "qc" not in channels:
+        if "qt" not in channels:
+            raise FileError("There are no readings of cone resistance.")
+        source.report("note", "There is only qt. It is stored as qc, with a net area ratio of 1.")
+        channels |= {"qc": channels["qt"], "area_ratio": np.ones_like(channels["qt"])}
+        stated = stated | {"qc": stated.get("qt", "")}
+    missing = np.full_like(channels["qc"], np.nan)
+    return to_megapascals({"depth": missing} | channels, stated, source)
+
+
+def sounding_readings(channels: Columns, hole_id: str, source: Source) -> Columns:
+    """One sounding's readings, from channels in standard units."""
+    along = channels["depth"]
+    if "length" in channels and np.isfinite(channels["length"]).sum() >= np.isfinite(along).sum():
+        along = channels["length"]
+    else:
+        channels = {name: values for name, values in channels.items() if name != "length"}
+    rows = np.flatnonzero((along >= -1) & (along <= DEEPEST))
+    if len(rows) < len(along):
+        lost = counted(len(along) - len(rows), "row")
+        source.report("warning", f"Left out {lost} with no depth, or an impossible one.", hole_id)
+    if not len(rows):
+        return {}
+    steps = np.diff(along[rows])
+    if (steps < 0).any():
+        source.report("note", "The rows were not in order of depth, and were sorted.", hole_id)
+        rows = rows[np.argsort(along[rows], kind="stable")]
+    ordered = take(channels, rows)
+    if "length" in ordered:
+        ordered["depth"] = _true_depth(ordered, hole_id, source)
+    measured = [name for name in _OPTIONAL if np.isfinite(ordered.get(name, np.nan)).any()]
+    return {name: ordered[name] for name in ("depth", "qc", *measured)}
+
+
+def read_sounding(raw: Columns, stated: dict[str, str], hole_id: str, source: Source) -> Columns:
+    return sounding_readings(standard_units(raw, stated, source), hole_id, source)
+
+
+def _downward_metres(values: Array, name: str, stated: str, source: Source) -> Array:
+    metres = values * length_factor(stated, name, source)
+    if (metres < 0).sum() > (metres > 0).sum():
+        source.report("note", f"The {name} is written negative; it is read as metres down.")
+        metres = 0.0 - metres
+    if (metres > DEEPEST).sum() > 0.1 * np.isfinite(metres).sum():
+        raise FileError(
+            f"The {name} reaches {np.nanmax(metres):g} m, past the limit of {DEEPEST:g} m. "
+            "If it is not in metres, state its unit in the file or set DEPTH_UNIT."
+        )
+    if not unit_named(stated):
+        unit = source.units.get("depth", "m")
+        source.report("note", f"The {name} has no unit and is read as {unit} (DEPTH_UNIT).")
+    return metres
+
+
+def _true_depth(channels: Columns, hole_id: str, source: Source) -> Array:
+    length, depth = channels["length"], channels["depth"]
+    # A depth column of zeros, or one far from the length, is a placeholder.
+    known = np.abs(length - depth) <= 0.35 * np.abs(length) + 0.05
+    if known.all():
+        return depth
+    if known.sum() > len(length) / 2:
+        shortfall = np.interp(length, length[known], (length - depth)[known])
+        return np.where(known, depth, length - shortfall)
+    angle = _inclination(channels)
+    known = np.abs(angle) < 60
+    if not angle[known].any():
+        return length
+    source.report("note", "Depth is corrected for inclination from penetration length.", hole_id)
+    cosine = np.cos(np.radians(np.interp(length, length[known], angle[known])))
+    drop = np.diff(length) * (cosine[1:] + cosine[:-1]) / 2
+    return np.asarray(np.round(length[0] + np.append(0.0, np.cumsum(drop)), 4))
+
+
+def _inclination(channels: Columns) -> Array:
+    missing = np.full_like(channels["length"], np.nan)
+    slopes = [np.tan(np.radians(channels.get(name, missing))) for name in ("tilt_a", "tilt_b")]
+    combined = np.degrees(np.arctan(np.hypot(slopes[0], slopes[1])))
+    return filled(channels.get("inclination", missing), combined)

@@ -1,0 +1,141 @@
+"""What every reader gives: holes, and the problems met on the way."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+from typing import Any, Literal, NamedTuple
+
+from charset_normalizer import from_bytes
+
+from ...core.errors import CptError, some_of
+from ...core.progress import Progress
+from ...core.table import Columns
+
+# An error is something refused, a warning something repaired or doubted, a note an assumption.
+Severity = Literal["error", "warning", "note"]
+
+# The type of hole that marks a synthetic sounding in AGS files
+SYNTHETIC_TYPE = "SYN"
+HEADER_NUMBERS = ("x", "y", "ground_level", "predrill_depth", "water_depth", "area_ratio")
+HEADER_TEXTS = ("crs", "datum", "zero_reference")
+
+
+class Problem(NamedTuple):
+    source: str
+    line: int | None
+    hole_id: str
+    severity: Severity
+    message: str
+
+
+class LogLayer(NamedTuple):
+    top_depth: float
+    base_depth: float
+    lithology: str = ""
+    formation: str = ""
+    description: str = ""
+
+
+@dataclass(eq=False)
+class Hole:
+    """A sounding, a borehole, or just a position. Lengths are metres and pressures MPa."""
+
+    hole_id: str
+    source: str
+    x: float = math.nan
+    y: float = math.nan
+    crs: str = ""
+    ground_level: float = math.nan
+    datum: str = ""
+    predrill_depth: float = math.nan
+    water_depth: float = math.nan
+    area_ratio: float = math.nan
+    zero_reference: str = ""
+    synthetic: bool = False
+    push: str = ""
+    retest_of: str = ""
+    # depth and qc, and whichever of fs, u2 and area_ratio the file has for each reading
+    readings: Columns = field(default_factory=dict)
+    log: list[LogLayer] = field(default_factory=list)
+    # Each has a depth, its measured properties, and perhaps a lithology
+    samples: list[dict[str, Any]] = field(default_factory=list)
+
+    @property
+    def is_located(self) -> bool:
+        return math.isfinite(self.x) and math.isfinite(self.y)
+
+    @property
+    def has_data(self) -> bool:
+        return bool(self.readings or self.log or self.samples)
+
+    @property
+    def reading_count(self) -> int:
+        return len(self.readings["depth"]) if self.readings else 0
+
+    def distance_to(self, other: Hole) -> float:
+        """NaN where either has no position."""
+        return math.hypot(self.x - other.x, self.y - other.y)
+
+    def complete_from(self, other: Hole) -> None:
+        """Take from another record of this hole whatever facts this one lacks."""
+        for name in HEADER_NUMBERS:
+            if math.isnan(getattr(self, name)):
+                setattr(self, name, getattr(other, name))
+        self.synthetic |= other.synthetic
+        for name in HEADER_TEXTS:
+            setattr(self, name, getattr(self, name) or getattr(other, name))
+
+
+class FileError(CptError):
+    """A file, or a part of one, that cannot be read."""
+
+    def __init__(self, message: str, line: int | None = None) -> None:
+        super().__init__(message)
+        self.line = line
+
+
+@dataclass
+class Source:
+    """A file being read. `units` holds the user's choices for channels that state none."""
+
+    name: str
+    data: bytes
+    units: Mapping[str, str] = field(default_factory=dict)
+    problems: list[Problem] = field(default_factory=list)
+    progress: Progress = field(default_factory=Progress)
+
+    @property
+    def stem(self) -> str:
+        return PurePosixPath(self.name).stem
+
+    def text(self) -> str:
+        # Unrestricted, the detector takes Dutch GEF files for Big5.
+        encodings = ["utf_8", "utf_16", "utf_32", "cp1252"]
+        match = from_bytes(self.data, cp_isolation=encodings, threshold=10.0).best()
+        if match is None:
+            raise FileError("This is not a text file in UTF-8, UTF-16 or Windows-1252.")
+        return str(match)
+
+    def report(
+        self, severity: Severity, message: str, hole_id: str = "", line: int | None = None
+    ) -> None:
+        self.problems.append(Problem(self.name, line, hole_id, severity, message))
+
+    def report_lines(
+        self, severity: Severity, message: str, lines: list[int], hole_id: str = ""
+    ) -> None:
+        """Report a fault that recurs once, at its first line."""
+        if lines:
+            others = [str(line) for line in lines[1:]]
+            also = f" Also on lines {some_of(others, 10)}." if others else ""
+            self.report(severity, message + also, hole_id, lines[0])
+
+
+def split_lines(text: str) -> list[str]:
+    """Lines as an editor numbers them: str.splitlines also breaks at stray control bytes."""
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.split("\n")

@@ -1,0 +1,1 @@
+"""Colours, drawings, figures and reports. The science never imports these."""

@@ -1,0 +1,156 @@
+"""What a log shows of one hole: its readings, its soils, its units and its picks."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.intervals import merge_classes, reading_spans
+from ...core.progress import Progress
+from ...core.soundings import Soundings
+from ...core.table import Array, as_text
+from ...interpretation.charts import CHARTS, classify
+from ...interpretation.description import summarise_soils
+from ...interpretation.interpret import interpreted
+from ...stratigraphy.picks import ABSENT, FOUND, NOT_REACHED, Picks, unit_names
+from ..colours import class_colours, soil_shades
+
+Legend = list[tuple[str, str]]
+
+CURVES = ("qc", "fs", "rf", "u2", "ic")
+BOUNDS = ("qc_p05", "qc_p95", "fs_p05", "fs_p95")
+_THINNEST_SOIL = 0.2
+
+
+class Bed(NamedTuple):
+    """Between two depths."""
+
+    top: float
+    base: float
+    label: str
+    colour: str
+
+
+class Mark(NamedTuple):
+    horizon: str
+    depth: float
+    is_doubtful: bool
+
+
+@dataclass(frozen=True)
+class Log:
+    """`curves` are NaN wherever their line must break."""
+
+    name: str
+    xy: Array
+    ground: float
+    depth: Array
+    curves: dict[str, Array]
+    soils: list[Bed]
+    is_synthetic: bool = False
+    units: list[Bed] = field(default_factory=list)
+    marks: list[Mark] = field(default_factory=list)
+
+    @property
+    def title(self) -> str:
+        return self.name + " (synthetic)" * (self.is_synthetic and "synthetic" not in self.name)
+
+    @property
+    def final_depth(self) -> float:
+        return max([float(self.depth.max(initial=0.1)), *(bed.base for bed in self.soils)])
+
+
+def with_soils(soundings: Soundings, progress: Progress) -> Soundings:
+    """Classed by the Ic ranges, whatever chart was used before, so that all logs agree."""
+    soundings = interpreted(soundings, progress)
+    if np.isfinite(soundings["ic"]).any():
+        return classify(soundings, CHARTS["ic"])
+    return soundings.with_columns({"sbt": soundings["ic"]})
+
+
+def unit_legend(soundings: Soundings, names: Sequence[str], levels: Array) -> Legend:
+    """Each unit in the colour of its soil. `levels` are the horizons' (horizon, hole)."""
+    level = soundings.ground_level[soundings.hole] - soundings["depth"]
+    unit = np.zeros(len(level), dtype=int)
+    for number, horizon in enumerate(levels, 1):
+        unit[level < horizon[soundings.hole]] = number
+    is_known = soundings.in_soil & (np.isfinite(levels).sum(axis=0) > 0)[soundings.hole]
+    summaries = summarise_soils(soundings, np.where(is_known, unit, -1), len(names))
+    return list(zip(names, soil_shades([summary.soil for summary in summaries]), strict=True))
+
+
+def picked_legend(soundings: Soundings, picks: Picks) -> Legend:
+    place = {name: i for i, name in enumerate(picks.ids)}
+    levels = np.where(picks.status == NOT_REACHED, np.nan, picks.level)
+    padded = np.column_stack([levels, np.full(len(levels), np.nan)])
+    names = unit_names(picks.names, picks.deepest_unit)
+    return unit_legend(soundings, names, padded[:, [place.get(i, -1) for i in soundings.ids]])
+
+
+def sounding_log(
+    soundings: Soundings, hole: int, picks: Picks | None = None, legend: Legend | None = None
+) -> Log:
+    """`soundings` come from `with_soils`, and the legend is that of the picks' units."""
+    own = soundings.only(hole)
+    depth, chart = own["depth"], CHARTS["ic"]
+    gaps = np.flatnonzero(reading_spans(own.hole, depth)[2])[1:]
+    curves = {
+        name: np.insert(np.where(own.in_soil, own[name], np.nan), gaps, np.nan)
+        for name in (*CURVES, *BOUNDS)
+    }
+    table, _ = merge_classes(own, own["sbt"], chart.names, _THINNEST_SOIL, "sbt")
+    rows = zip(*(table[name].tolist() for name in ("top_depth", "base_depth", "sbt")), strict=True)
+    soils = [Bed(top, base, *chart.legend[zone]) for top, base, zone in rows]
+    name, ground = own.ids[0], float(own.ground_level[0])
+    top = depth[own.in_soil.argmax()]
+    units, marks = _picked(picks, name, top, depth[-1], legend) if picks and legend else ([], [])
+    is_synthetic = bool((own["synthetic"] > 0).any())
+    depth = np.insert(depth, gaps, depth[gaps])
+    return Log(name, own.xy[0], ground, depth, curves, soils, is_synthetic, units, marks)
+
+
+def borehole_log(intervals: Mapping[str, Array], xy: Array, row: int) -> Log:
+    """The log of the hole that an interval belongs to."""
+    rows = np.flatnonzero(intervals["hole_id"] == intervals["hole_id"][row])
+    labels = [as_text(label) for label in intervals["label"][rows]]
+    colours = {label: class_colours([label])[0] for label in labels if label}
+    if len(set(colours.values())) < len(colours):
+        colours = dict(zip(colours, class_colours(list(colours)), strict=True))
+    tops, bases = (intervals[name][rows].tolist() for name in ("top_depth", "base_depth"))
+    beds = [
+        Bed(top, base, label, colours[label])
+        for top, base, label in zip(tops, bases, labels, strict=True)
+        if label and base > top
+    ]
+    ground = float(intervals["top_elevation"][row] + intervals["top_depth"][row])
+    return Log(as_text(intervals["hole_id"][row]), xy[row], ground, np.empty(0), {}, beds)
+
+
+def beds_between(contacts: Array, top: float, bottom: float, legend: Legend) -> list[Bed]:
+    """Units from their horizons' depths. Where one is unknown, so are the units beside it."""
+    edges = np.clip([0.0, *contacts, bottom], top, bottom).tolist()
+    return [
+        Bed(edges[i], edges[i + 1], *unit)
+        for i, unit in enumerate(legend)
+        if edges[i + 1] > edges[i] + 1e-3
+    ]
+
+
+def _picked(
+    picks: Picks, name: str, top: float, bottom: float, legend: Legend
+) -> tuple[list[Bed], list[Mark]]:
+    for hole in np.flatnonzero(picks.ids == name).tolist():
+        own = picks.only(hole)
+        contacts, status = own.contact_depths(bottom)[:, 0], own.status[:, 0]
+        is_doubtful = ((own.review != "") & ~own.is_manual)[:, 0]
+        marks = [
+            Mark(picks.names[i], float(contacts[i]), bool(is_doubtful[i]))
+            for i in np.flatnonzero(status == FOUND)
+        ]
+        for i in np.flatnonzero(status == ABSENT):
+            contacts[i] = contacts[i - 1] if i else 0.0
+        return beds_between(contacts, top, bottom, legend), marks
+    return [], []

@@ -1,0 +1,32 @@
+"""The log of a place that was never tested."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...core.progress import Progress
+from ...core.soundings import Soundings
+from ...core.table import Array, text_array
+from ...synthetic.synthesis import SynthesisOptions, Targets, synthesise
+from .log import Legend, Log, beds_between, sounding_log, with_soils
+
+_MOST_SOUNDINGS = 80
+
+
+def predicted_log(
+    soundings: Soundings, place: Array, column: tuple[Array, Legend] | None
+) -> tuple[Log, str]:
+    """A kriged CPT and a note on it. `column` has the model's ground and horizons there."""
+    nearest = np.argsort(np.hypot(*(soundings.xy - place).T))[:_MOST_SOUNDINGS]
+    near = soundings.select(np.isin(np.arange(len(soundings)), nearest))
+    ground = column[0][:1] if column else np.array([np.nan])
+    targets = Targets(text_array(["Prediction"]), place[None], ground)
+    made = synthesise(near, targets, SynthesisOptions("kriging"), Progress()).soundings
+    log = sounding_log(with_soils(made, Progress()), 0)
+    if column:
+        levels, legend = column
+        log = replace(log, units=beds_between(levels[0] - levels[1:], 0, log.final_depth, legend))
+    is_outside = made["outside"].mean() > 0.5
+    return log, "Shading is the 90% interval." + " This place is outside the data." * bool(
+        is_outside
+    )

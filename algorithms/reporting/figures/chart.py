@@ -1,0 +1,74 @@
+"""A classification chart with readings on it."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure
+from matplotlib.patheffects import withStroke
+from scipy.ndimage import distance_transform_edt, gaussian_filter
+
+from ...core.fields import label_of
+from ...core.table import Array
+from ...interpretation.charts import Axis, Chart
+from ..colours import INK
+from .canvas import add_legend, new_figure, thinned
+
+_STEPS = 400
+
+
+def chart_figure(chart: Chart, x: Array, y: Array) -> Figure:
+    figure, (ax,) = new_figure(6.6, width=6.6)
+    draw_chart(ax, chart)
+    rows = thinned(len(x), 30_000)
+    ax.plot(
+        x[rows],
+        y[rows],
+        ".",
+        color=INK,
+        markersize=2,
+        markeredgewidth=0,
+        alpha=float(np.clip(2500 / len(rows), 0.15, 0.8)),
+    )
+    add_legend(figure, chart.legend.values(), columns=2)
+    return figure
+
+
+def draw_chart(ax: Any, chart: Chart, is_coloured: bool = True) -> None:
+    x, y = _steps(chart.x), _steps(chart.y)
+    zones = chart.zone_at(*np.meshgrid(x, y))
+    for zone, (_, colour) in chart.legend.items():
+        inside = zones == zone
+        if not inside.any():
+            continue
+        smooth = gaussian_filter(inside.astype(float), 1.5)
+        if is_coloured:
+            ax.contourf(x, y, smooth, [0.5, 1.5], cmap=ListedColormap([colour]), alpha=0.75)
+        ax.contour(x, y, smooth, [0.5], colors="white" if is_coloured else INK, linewidths=0.8)
+        row, column = np.unravel_index(
+            distance_transform_edt(np.pad(inside, 1))[1:-1, 1:-1].argmax(), inside.shape
+        )
+        halo = [withStroke(linewidth=3, foreground="white")]
+        ax.text(
+            x[column],
+            y[row],
+            str(zone),
+            ha="center",
+            va="center",
+            weight="bold",
+            path_effects=halo,
+            zorder=5,
+        )
+    ax.set(xscale="log" if chart.x.is_log else "linear", yscale="log", title=chart.title)
+    ax.set(
+        xlim=x[[0, -1]],
+        ylim=y[[0, -1]],
+        xlabel=label_of(chart.x.field),
+        ylabel=label_of(chart.y.field),
+    )
+    ax.xaxis.set_major_formatter("{x:g}")
+    ax.yaxis.set_major_formatter("{x:g}")
+
+
+def _steps(axis: Axis) -> Array:
+    return np.asarray((np.geomspace if axis.is_log else np.linspace)(axis.low, axis.high, _STEPS))

@@ -1,0 +1,141 @@
+"""The panels of a log, made once and filled for one hole after another."""
+
+from collections.abc import Sequence
+from textwrap import shorten
+from typing import Any
+
+import numpy as np
+from matplotlib.collections import PolyCollection
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from ...core.grid import round_up
+from ...core.table import Array
+from ..colours import ACCENT, DISTINCT_COLOURS, INK
+from ..drawings.log import CURVES, Bed, Log
+from .canvas import SMALL
+from .lettering import plain
+
+_TITLES = ("qc (MPa)", "fs (MPa)", "Rf (%)", "u2 (MPa)", "Ic", "Soil", "Units")
+_WIDTHS = (3.0, 1.7, 1.5, 1.5, 1.5, 0.9, 1.7)
+_FIXED_RANGES = {"rf": (0.0, 10.0), "ic": (1.0, 4.0)}
+NEIGHBOUR_COLOURS = DISTINCT_COLOURS[1:3]
+
+
+class LogPanels:
+    """`box` is (left, bottom, width, height), as shares of the figure."""
+
+    def __init__(self, figure: Figure, box: tuple[float, float, float, float]) -> None:
+        left, bottom, width, height = box
+        edges = left + width * np.cumsum([0, *_WIDTHS]) / sum(_WIDTHS)
+        self.axes: list[Any] = []
+        for title, start, end in zip(_TITLES, edges, edges[1:], strict=False):
+            ax = figure.add_axes((start, bottom, end - start - 0.012 * width, height))
+            ax.set_title(title, fontsize=SMALL, y=1, pad=15)
+            ax.tick_params(
+                labelsize=SMALL - 1, length=2, pad=1, bottom=False, labelbottom=False, labeltop=True
+            )
+            ax.xaxis.set_major_locator(
+                MaxNLocator(2 if self.axes else 4, steps=[1, 2, 5, 10], prune="upper")
+            )
+            ax.xaxis.set_major_formatter("{x:g}")
+            ax.set_autoscale_on(False)
+            if self.axes:
+                ax.set_yticks([])
+            self.axes.append(ax)
+        for ax in self.axes[:5]:
+            ax.grid(axis="x", color="0.88", linewidth=0.5)
+        self.axes[4].set_xticks([2, 3])
+        for ax in self.axes[5:]:
+            ax.set_xticks([])
+        self.axes[0].set_ylabel("Depth below ground (m)", fontsize=SMALL)
+        self.axes[0].yaxis.set_major_locator(MaxNLocator(12, steps=[1, 2, 5, 10]))
+        self.pick_lines: dict[str, list[Any]] = {}
+
+    def show(self, log: Log, top: float, base: float, beside: Sequence[Log] = ()) -> None:
+        """Holes `beside` it are drawn level with it, and a borehole shares the soil column."""
+        for ax in self.axes:
+            for artist in (*ax.lines, *ax.collections, *ax.texts):
+                artist.remove()
+            ax.set_ylim(base, top)
+        rules = [d for d in self.axes[0].get_yticks() if top < d < base]
+        soundings = [other for other in beside if other.curves]
+        for ax, name in zip(self.axes, CURVES, strict=False):
+            ax.hlines(rules, -1e3, 1e3, color="0.88", linewidth=0.5, zorder=0)
+            values = log.curves.get(name, np.empty(0))
+            reach = log.curves.get(f"{name}_p95", values)
+            if f"{name}_p95" in log.curves and np.isfinite(reach).any():
+                ax.fill_betweenx(
+                    log.depth,
+                    log.curves[f"{name}_p05"],
+                    reach,
+                    color=ACCENT,
+                    alpha=0.2,
+                    linewidth=0,
+                )
+            for other, colour in zip(soundings, NEIGHBOUR_COLOURS, strict=False):
+                ax.plot(
+                    other.curves[name], other.depth + _drop(log, other), color=colour, linewidth=0.5
+                )
+            ax.tick_params(labeltop=bool(np.isfinite(values).any()))
+            ax.plot(values, log.depth, color=INK, linewidth=0.7)
+            ax.set_xlim(_FIXED_RANGES.get(name) or _range(np.append(values, reach)))
+
+        columns = [log, *(other for other in beside if not other.curves)]
+        for i, column in enumerate(columns):
+            _draw_beds(
+                self.axes[5],
+                column.soils,
+                i / len(columns),
+                (i + 0.95) / len(columns),
+                _drop(log, column),
+            )
+        _draw_beds(self.axes[6], log.units, 0, 1, 0)
+        for bed in log.units:
+            upper, lower = max(bed.top, top), min(bed.base, base)
+            if lower - upper > 0.035 * (base - top):
+                label = plain(
+                    shorten(bed.label, 30, placeholder="…").replace(
+                        " ", "\n", int(len(bed.label) > 10)
+                    )
+                )
+                box = {"facecolor": "white", "alpha": 0.75, "linewidth": 0, "pad": 1}
+                self.axes[6].text(
+                    0.5,
+                    (upper + lower) / 2,
+                    label,
+                    fontsize=SMALL - 2,
+                    ha="center",
+                    va="center",
+                    bbox=box,
+                    clip_on=True,
+                )
+        self.pick_lines = {}
+        for mark in log.marks:
+            style = (
+                {"color": ACCENT, "linestyle": "--"} if mark.is_doubtful else {"color": "#0072b2"}
+            )
+            self.pick_lines[mark.horizon] = [
+                ax.plot([-1e3, 1e3], [mark.depth] * 2, linewidth=0.9, **style)[0]
+                for ax in self.axes
+            ]
+
+
+def _drop(log: Log, other: Log) -> float:
+    return float(np.nan_to_num(log.ground - other.ground))
+
+
+def _range(values: Array) -> tuple[float, float]:
+    values = values[np.isfinite(values)]
+    return 1.1 * float(values.min(initial=0)), round_up(
+        float(values.max(initial=0.05)), (1, 1.5, 2, 3, 4, 5, 6, 8, 10)
+    )
+
+
+def _draw_beds(ax: Any, beds: Sequence[Bed], left: float, right: float, drop: float) -> None:
+    boxes = [
+        [(left, b.top + drop), (right, b.top + drop), (right, b.base + drop), (left, b.base + drop)]
+        for b in beds
+    ]
+    colours = [bed.colour for bed in beds]
+    ax.add_collection(PolyCollection(boxes, facecolors=colours, linewidths=0), autolim=False)

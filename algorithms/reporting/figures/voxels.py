@@ -1,0 +1,54 @@
+"""Upright cuts through a voxel model."""
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from ...core.table import Array
+from ...geostatistics.voxels import VoxelModel
+from .canvas import SMALL, add_legend, new_figure
+from .lettering import plain
+from .maps import as_classes
+
+
+def voxel_sections(model: VoxelModel, likeliest: Array) -> Figure:
+    """Along the fullest row and the fullest column."""
+    figure, axes = new_figure(6.4, 1, 2)
+    counts, (x_min, y_min, x_max, y_max) = np.isfinite(likeliest).sum(axis=0), model.grid.bounds
+    row, column = int(counts.sum(axis=1).argmax()), int(counts.sum(axis=0).argmax())
+    cuts = (
+        (
+            likeliest[:, row],
+            x_max - x_min,
+            f"West to east (m), at northing {y_max - (row + 0.5) * model.grid.cell:,.0f}",
+        ),
+        (
+            likeliest[:, ::-1, column],
+            y_max - y_min,
+            f"South to north (m), at easting {x_min + (column + 0.5) * model.grid.cell:,.0f}",
+        ),
+    )
+    classes = model.data.classes
+    for ax, (values, length, title) in zip(axes, cuts, strict=True):
+        image, colours, limits = (
+            as_classes(values, classes.legend)
+            if classes
+            else (values, "viridis", (np.nanmin(likeliest), np.nanmax(likeliest)))
+        )
+        extent = (0, length, model.tops[-1] - model.step, model.tops[0])
+        shown = ax.imshow(
+            image,
+            colours,
+            vmin=limits[0],
+            vmax=limits[1],
+            extent=extent,
+            aspect="auto",
+            interpolation="nearest",
+        )
+        ax.set(xlabel=title, ylabel="Elevation (m)")
+    if classes:
+        add_legend(figure, classes.legend.values(), 3)
+    else:
+        figure.colorbar(shown, ax=axes, label=plain(model.data.name)).ax.tick_params(
+            labelsize=SMALL
+        )
+    return figure

@@ -1,0 +1,135 @@
+"""The reports of a local classifier and of a liquidity model."""
+
+import numpy as np
+
+from ...core.errors import counted
+from ...learning.attributes import ATTRIBUTE_SETS
+from ...learning.classifiers import TITLES, C45Classifier
+from ...learning.labels import Pair
+from ...learning.liquidity import LiquidityTraining
+from ...learning.soil_model import Training
+from ..figures.learning import liquidity_figure, local_chart, logged_beside_predicted, tree_figure
+from .html import Report, Swatch
+
+_RULES_LISTED = 40
+_PAIRS_LISTED = 200
+_HOW_VALIDATED = (
+    "Up to a fifth of the soundings were left out at a time, with those at one spot together."
+)
+
+
+def classifier_report(training: Training, pairs: list[Pair]) -> Report:
+    model, labels = training.model, training.examples.labels
+    soundings = counted(len(training.examples.soundings), "sounding")
+    extent = f"{(labels >= 0).sum():,} labelled readings in {soundings}"
+    local, chart = training.score(model.method), training.score("chart")
+    scores = f"{local:.2f}, against {chart:.2f} for Robertson's chart"
+    report = Report(
+        "Local soil classifier",
+        f"{TITLES[model.method]}, from {extent}. Its balanced accuracy is {scores}.",
+    )
+    report.heading("Validation")
+    report.paragraph(
+        f"{_HOW_VALIDATED} Balanced accuracy is the mean of the classes' recalls. Picking the best "
+        "of several methods flatters its score a little."
+    )
+    matrices = [training.confusion(method) for method in training.held_out]
+    recalls: list[list[str | float | Swatch]] = [
+        [Swatch(*entry), *(f"{m[i, i] / m[i].sum():.0%}" if m[i].sum() else "–" for m in matrices)]
+        for i, entry in enumerate(model.legend.values())
+    ]
+    report.table(
+        ["Recall", *(TITLES[method] for method in training.held_out)],
+        [*recalls, ["Balanced accuracy", *map(training.score, training.held_out)]],
+    )
+    report.figure(
+        lambda: logged_beside_predicted(training),
+        "For each sounding, from the left: as logged, as predicted when it was left out, and by "
+        "the chart.",
+    )
+    report.heading("Confusion matrices")
+    report.paragraph("Counts of readings. Rows are as logged, and columns as predicted.")
+    for method in training.held_out:
+        report.table(
+            [TITLES[method], *model.names],
+            [
+                [Swatch(*entry), *row]
+                for entry, row in zip(
+                    model.legend.values(), training.confusion(method).tolist(), strict=True
+                )
+            ],
+        )
+    if isinstance(model.classifier, C45Classifier):
+        _add_tree(report, training, model.classifier)
+    _add_pairs(report, pairs)
+    return report
+
+
+def _add_tree(report: Report, training: Training, classifier: C45Classifier) -> None:
+    legend, names = training.model.legend, ATTRIBUTE_SETS[classifier.attributes]
+
+    def condition(feature: int, low: float, high: float) -> str:
+        above = f"{np.exp(low):.4g} < " if np.isfinite(low) else ""
+        return above + names[feature] + (f" ≤ {np.exp(high):.4g}" if np.isfinite(high) else "")
+
+    report.heading("The tree")
+    report.figure(
+        lambda: tree_figure(classifier, legend),
+        "Its top levels. Yes goes left. Dots mark branches that go on.",
+    )
+    if classifier.attributes != "raw_stress":
+        report.figure(
+            lambda: local_chart(classifier, legend),
+            "The tree as a local chart, under Robertson's zones. It means little where the site "
+            "has no readings.",
+        )
+    rules = classifier.tree.rules()
+    report.paragraph(f"Of its {counted(len(rules), 'rule')}, these cover the most training rows.")
+    report.table(
+        ["If", "Then", "Rows", "Right"],
+        [
+            [
+                " and ".join(condition(feature, *span) for feature, span in sorted(limits.items()))
+                or "always",
+                Swatch(*legend[int(counts.argmax()) + 1]),
+                round(counts.sum()),
+                f"{counts.max() / max(counts.sum(), 1e-9):.0%}",
+            ]
+            for limits, counts in rules[:_RULES_LISTED]
+        ],
+    )
+
+
+def liquidity_report(training: LiquidityTraining, pairs: list[Pair]) -> Report:
+    layers = len(training.by_layer(training.soundings["logged"]))
+    report = Report(
+        "Liquidity index model",
+        f"From {layers:,} logged values in {counted(len(training.soundings), 'sounding')}.",
+    )
+    report.heading("Validation")
+    report.paragraph(
+        f"{_HOW_VALIDATED} Each logged value is compared with the mean prediction over its layer "
+        "or sample."
+    )
+    report.table(
+        ["Method", "RMSE"], [[method, training.rmse(method)] for method in training.held_out]
+    )
+    report.figure(
+        lambda: liquidity_figure(training),
+        "Predictions for left-out soundings. In the logs, red is as logged.",
+    )
+    _add_pairs(report, pairs)
+    return report
+
+
+def _add_pairs(report: Report, pairs: list[Pair]) -> None:
+    if pairs:
+        report.heading("Boreholes and their soundings")
+        listed = sorted(pairs, key=lambda pair: not pair.sounding)[:_PAIRS_LISTED]
+        report.table(
+            ["Borehole", "Sounding", "Distance (m)", "Readings"],
+            [
+                [pair.borehole, pair.sounding or "none within reach", pair.distance, pair.readings]
+                for pair in listed
+            ],
+        )

@@ -1,0 +1,16 @@
+"""The report of one picked horizon."""
+
+from collections.abc import Callable
+
+from matplotlib.figure import Figure
+
+from ...stratigraphy.picks import Picks
+from .ground_model import add_picks
+from .html import Report
+
+
+def horizon_report(picks: Picks, method: str, draw: Callable[[], Figure]) -> Report:
+    report = Report(picks.names[0], f"Picked {method}.")
+    report.figure(draw, "Some of the soundings. The red line is the pick.")
+    add_picks(report, picks)
+    return report

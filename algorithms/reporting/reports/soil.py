@@ -1,0 +1,70 @@
+"""The reports of interpretation and chart classification."""
+
+import numpy as np
+
+from ...core.errors import counted
+from ...core.fields import label_of
+from ...core.soundings import Soundings
+from ...core.table import percentiles
+from ...interpretation.charts import Chart
+from ...interpretation.correlations import CORRELATIONS
+from ..figures.chart import chart_figure
+from ..figures.soundings import columns_figure, depth_profiles
+from .html import Report, Swatch
+
+_SUMMARISED = ("water_depth", "unit_weight", "qt", "rf", "qtn", "fr", "bq", "ic", *CORRELATIONS)
+
+
+def extent_of(soundings: Soundings) -> str:
+    return f"{counted(len(soundings), 'sounding')} with {counted(len(soundings.hole), 'reading')}"
+
+
+def interpretation_report(soundings: Soundings) -> Report:
+    report = Report("Interpretation", f"{extent_of(soundings)}.")
+    report.heading("Parameters")
+    names = [name for name in _SUMMARISED if name in soundings.columns]
+    report.table(
+        ["Parameter", "Readings", "10%", "Median", "90%"],
+        [
+            [label_of(n), int(np.isfinite(soundings[n]).sum()), *percentiles(soundings[n])]
+            for n in names
+        ],
+    )
+    report.figure(
+        lambda: depth_profiles(soundings, ("qt", "rf", "sigma_eff", "qtn", "ic")),
+        "The median of all soundings at each depth, and the range from 10% to 90%.",
+    )
+    return report
+
+
+def classification_report(soundings: Soundings, chart: Chart) -> Report:
+    zones = soundings["sbt"]
+    classified = int(np.isfinite(zones).sum())
+    report = Report(
+        "Soil behaviour type",
+        f"{extent_of(soundings)}, of which {classified:,} are classified on {chart.title}.",
+    )
+    report.heading("Chart")
+    report.figure(
+        lambda: chart_figure(chart, soundings[chart.x.field], soundings[chart.y.field]),
+        "The site's readings on the chart. Those outside the frame are not drawn.",
+    )
+    report.table(
+        ["Zone", "Readings", "Share", "Median qt (MPa)", "Median Rf (%)", "Median Ic"],
+        [
+            [
+                Swatch(name, colour),
+                int(inside.sum()),
+                f"{inside.sum() / classified:.1%}",
+                *(percentiles(soundings[field][inside])[1] for field in ("qt", "rf", "ic")),
+            ]
+            for zone, (name, colour) in chart.legend.items()
+            if (inside := zones == zone).any()
+        ],
+    )
+    report.heading("Soundings")
+    report.figure(
+        lambda: columns_figure(soundings, zones, chart.legend),
+        "The soundings in their order along the site.",
+    )
+    return report

@@ -1,0 +1,95 @@
+"""The report of synthetic CPTs."""
+
+import numpy as np
+
+from ...core.errors import counted
+from ...synthetic.network import NetworkPredictor
+from ...synthetic.predictors import TITLES
+from ...synthetic.synthesis import Synthesis
+from ..figures.synthetic import errors_figure, held_out_logs, search_figure
+from .html import Report
+
+# A sounding fits nowhere if every method misses it by this many times its usual error.
+_MISFIT = 1.7
+
+
+def synthetic_report(result: Synthesis) -> Report:
+    held, site = result.held_out, result.site
+    made = (
+        f"{counted(len(result.soundings), 'sounding')} predicted from {len(site):,} measured ones"
+    )
+    report = Report(
+        "Synthetic CPTs",
+        f"{made}. Method: {TITLES[result.method].lower()}. They are predictions, not measurements.",
+    )
+    report.heading("Validation")
+    report.paragraph(
+        "Up to a fifth of the soundings were left out at a time, with those at one spot together. "
+        "Errors are of means over 0.2 m. Each fifth's bounds were calibrated on the other fifths. "
+        "Predictions are smoother than real soundings, and miss thin beds."
+    )
+    report.table(
+        [
+            "Method",
+            "RMSE of ln qc",
+            "RMSE of ln fs",
+            "qc within the 90% bounds",
+            "fs within the bounds",
+        ],
+        [
+            [
+                TITLES[method],
+                held.rmse(method),
+                held.rmse(method, 1),
+                *(
+                    f"{np.nanmean(c):.0%}" if np.isfinite(c).any() else "–"
+                    for c in held.is_covered(method)
+                ),
+            ]
+            for method in held.predicted
+        ],
+    )
+    report.figure(
+        lambda: errors_figure(result),
+        "Errors by depth and by distance, and the chosen method's coverage.",
+    )
+
+    def by_hole(values: np.ndarray) -> np.ndarray:
+        return np.asarray(np.ma.masked_invalid(values).mean(axis=1).filled(np.nan))
+
+    errors = {method: np.sqrt(by_hole(held.errors(method)[0] ** 2)) for method in held.predicted}
+    report.figure(
+        lambda: held_out_logs(result, errors[result.method]),
+        "Left-out soundings, from the best predicted to the worst. Black is measured; red is "
+        "predicted, with its bounds.",
+    )
+    report.heading("Soundings that fit nowhere")
+    least = np.min(list(errors.values()), axis=0)
+    odd = np.flatnonzero(least > _MISFIT * np.nanmedian(least))
+    if len(odd):
+        report.paragraph(
+            "No method predicts these from the others. Gas, fill, a faulty cone or a wrong level "
+            "could each cause that. If so, exclude them."
+        )
+        bias = by_hole(held.errors(result.method)[0])
+        report.table(
+            ["Sounding", "RMSE of ln qc", "Measured over predicted qc"],
+            [
+                [site.soundings.ids[i], float(errors[result.method][i]), float(np.exp(bias[i]))]
+                for i in odd[np.argsort(-least[odd])]
+            ],
+        )
+    else:
+        report.paragraph("None.")
+    if (
+        isinstance(network := result.predictor, NetworkPredictor)
+        and (search := network.search) is not None
+    ):
+        report.heading("The network's shape")
+        shape = network.shape
+        chosen = f"{shape.depth} layers, slope {shape.slope:g} and dropout {shape.dropout:g}"
+        report.figure(
+            lambda: search_figure(search),
+            f"Errors on a quarter of the training soundings. The best is {chosen}.",
+        )
+    return report

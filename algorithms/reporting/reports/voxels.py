@@ -1,0 +1,75 @@
+"""The report of a voxel model."""
+
+from functools import partial
+
+import numpy as np
+
+from ...geostatistics.exploration import layered_directions
+from ...geostatistics.voxels import VoxelModel
+from ..figures.geostatistics import directions_figure
+from ..figures.maps import MapPanel, maps_figure
+from ..figures.voxels import voxel_sections
+from .html import Report, Swatch
+
+
+def voxel_report(model: VoxelModel) -> Report:
+    likeliest, classes, composites = model.likeliest(), model.data.classes, model.kriging.data
+    counts = np.isfinite(likeliest).sum(axis=(1, 2))
+    size = f"{model.grid.cell:g} by {model.grid.cell:g} by {model.step:g} m"
+    report = Report(
+        f"3D model of {model.data.name}",
+        f"{counts.sum():,} voxels of {size}, from {len(composites.xy)} holes.",
+    )
+    report.figure(
+        lambda: voxel_sections(model, likeliest),
+        "Two cuts. The model is blank above the ground and beyond the data's reach.",
+    )
+    levels = np.searchsorted(np.cumsum(counts), np.array([0.15, 0.5, 0.85]) * counts.sum())
+    legend = classes.legend if classes else None
+    panels = [
+        MapPanel(model.level_names[i], model.grid, likeliest[i], "level", composites.xy, legend)
+        for i in levels
+    ]
+    report.figure(partial(maps_figure, panels), "Three levels. Dots are the holes.")
+    if classes:
+        volumes = model.volumes(classes)
+        report.heading("Volumes")
+        report.paragraph(
+            "Counting the likeliest class understates rare ones. Summing the probabilities does "
+            "not."
+        )
+        report.table(
+            ["Class", "Likeliest (m³)", "Share", "By probability (m³)", "Share"],
+            [
+                [
+                    Swatch(*entry),
+                    float(volumes["volume"][i]),
+                    f"{volumes['share'][i]:.1%}",
+                    float(volumes["expected_volume"][i]),
+                    f"{volumes['expected_share'][i]:.1%}",
+                ]
+                for i, entry in enumerate(classes.legend.values())
+            ],
+        )
+    if model.scores:
+        report.heading("Validation")
+        report.paragraph(
+            "A fifth of the holes were left out at a time, with holes at one spot together, and "
+            "the variogram was fitted again."
+        )
+        report.table(["Method", "Accuracy" if classes else "RMSE"], model.scores.items())
+    report.heading("Variogram")
+    is_shared = len(model.kriging.variograms) == 1
+    own = composites if is_shared else composites.select(variables=[0])
+    directions = layered_directions(
+        own.horizontal_variogram(), own.vertical_variogram(), model.kriging.variograms[0]
+    )
+    of_what = (
+        "Of the values."
+        if not classes
+        else "The mean of the classes' indicators."
+        if is_shared
+        else "Of the first class."
+    )
+    report.figure(lambda: directions_figure(directions), of_what)
+    return report

@@ -1,0 +1,1 @@
+"""What every tool is built on: its parameters, its inputs and its outputs."""

@@ -1,0 +1,1 @@
+"""CRSs, and reading and writing layers. The dock uses these too."""

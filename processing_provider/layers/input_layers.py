@@ -1,0 +1,104 @@
+"""What a tool must learn about its input layers while it is still on the main thread."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from qgis.core import (
+    QgsDataSourceUri,
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingFeatureSourceDefinition,
+    QgsProcessingUtils,
+    QgsProviderRegistry,
+    QgsRasterLayer,
+    QgsVectorLayer,
+)
+
+
+@dataclass(frozen=True)
+class InputLayer:
+    """`is_plain` says that its GeoPackage table holds exactly the features that the user means."""
+
+    name: str
+    path: Path | None
+    table: str
+    crs: Any
+    is_plain: bool = False
+    raster: Any = None
+    # The address of a PostGIS table
+    database: Any = None
+    # A raster's styled values, with their labels and colours
+    legend: dict[float, tuple[str, str]] = field(default_factory=dict)
+
+    @property
+    def classes(self) -> dict[int, tuple[str, str]]:
+        return {int(value): style for value, style in self.legend.items()}
+
+
+def describe_inputs(
+    tool: QgsProcessingAlgorithm, parameters: dict[str, Any], context: QgsProcessingContext
+) -> dict[str, list[InputLayer]]:
+    inputs = {}
+    for definition in tool.parameterDefinitions():
+        name, value = definition.name(), parameters.get(definition.name())
+        is_whole = True
+        if definition.type() == "multilayer" and definition.name() != "FILES":
+            layers = tool.parameterAsLayerList(parameters, name, context)
+        elif isinstance(value, QgsProcessingFeatureSourceDefinition):
+            source = value.source.valueAsString(context.expressionContext())[0]
+            layers = [QgsProcessingUtils.mapLayerFromString(source, context)]
+            is_whole = not (
+                value.selectedFeaturesOnly or value.featureLimit >= 0 or value.filterExpression
+            )
+        elif definition.type() in ("source", "vector"):
+            layers = [tool.parameterAsVectorLayer(parameters, name, context)]
+        elif definition.type() == "raster":
+            layers = [tool.parameterAsRasterLayer(parameters, name, context)]
+        else:
+            continue
+        inputs[name] = [describe_layer(layer, is_whole) for layer in layers if layer is not None]
+    return inputs
+
+
+def describe_layer(layer: Any, is_whole: bool = True) -> InputLayer:
+    parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
+    path = Path(parts["path"]) if parts.get("path") else None
+    table = parts.get("layerName") or ""
+    if isinstance(layer, QgsRasterLayer):
+        legend = _legend(layer.renderer())
+        # Processing opens a file without its saved style.
+        if not legend and path and path.with_suffix(".qml").is_file():
+            styled = QgsRasterLayer(layer.source(), layer.name(), layer.providerType())
+            legend = _legend(styled.renderer())
+        return InputLayer(
+            layer.name(),
+            path,
+            table,
+            layer.crs(),
+            raster=layer.dataProvider().clone(),
+            legend=legend,
+        )
+    is_plain = (
+        is_whole
+        and isinstance(layer, QgsVectorLayer)
+        and layer.providerType() == "ogr"
+        and layer.dataProvider().storageType() == "GPKG"
+        and not (layer.subsetString() or layer.isEditable() or parts.get("layerId"))
+        and not (parts.get("geometryType") or parts.get("vsiPrefix"))
+        and layer.fields().count() == layer.dataProvider().fields().count()
+    )
+    database = QgsDataSourceUri(layer.source()) if layer.providerType() == "postgres" else None
+    return InputLayer(layer.name(), path, table, layer.crs(), is_plain, database=database)
+
+
+def _legend(renderer: Any) -> dict[float, tuple[str, str]]:
+    entries = []
+    if renderer and renderer.type() == "paletted":
+        entries = renderer.classes()
+    elif renderer and renderer.type() == "singlebandpseudocolor" and renderer.shader():
+        entries = renderer.shader().rasterShaderFunction().colorRampItemList()
+    is_ramp = bool(entries) and renderer.type() != "paletted"
+    return {
+        e.value: (f"about {e.value:.3g}" if is_ramp else e.label, e.color.name()) for e in entries
+    }

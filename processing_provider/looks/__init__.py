@@ -1,1 +1,0 @@
-"""How outputs appear: styles, groups in the project, and print layouts."""

@@ -1,1 +1,0 @@
-"""The parameters, inputs and outputs that several tools share."""

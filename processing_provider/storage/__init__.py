@@ -1,1 +1,0 @@
-"""Layers and rasters to arrays and back, and writing that loses nothing."""

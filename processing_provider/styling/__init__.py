@@ -1,0 +1,1 @@
+"""How layers and layouts are styled, named and grouped."""

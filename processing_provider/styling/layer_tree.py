@@ -1,0 +1,97 @@
+"""Where a run's layers go in the legend, and which of them are switched on."""
+
+from itertools import takewhile
+from typing import Any
+
+from qgis.core import Qgis, QgsLayerTree, QgsLayerTreeGroup, QgsVectorLayer
+
+from ..layers.layer_origin import is_sheet_copy, run_of, title_of
+
+# Ranks: a lower one lies on top. From CONTOURS on, a layer is part of a map. From FILLS on, it
+# hides what is under it.
+CONTOURS, FILLS, RASTERS = 10, 20, 30
+_RANK, _MAPS = "cpt_mapper/rank", 1000
+
+
+def add_run_group(root: Any, name: str) -> Any:
+    # Earlier groups of points alone stay on top, where new rasters cannot hide them.
+    groups = [(i, node) for i, node in enumerate(root.children(), 1) if QgsLayerTree.isGroup(node)]
+    on_top = [i for i, _ in takewhile(lambda pair: _holds_only_points(pair[1]), groups)]
+    group = root.insertGroup(max(on_top, default=0), name)
+    group.setCustomProperty(_RANK, 0)
+    return group
+
+
+def insert_ranked(group: Any, node: Any, rank: int) -> None:
+    node.setCustomProperty(_RANK, rank)
+    group.insertChildNode(sum(_rank(child) <= rank for child in group.children()), node)
+
+
+def part_group(group: Any, part: int) -> Any:
+    """Checking one part's group unchecks the others."""
+    maps = _subgroup(group, "Maps", _MAPS)
+    for child in maps.children():
+        if _rank(child) == part:
+            return child
+    child = QgsLayerTreeGroup("", part == 0)
+    child.setExpanded(part == 0)
+    insert_ranked(maps, child, part)
+    maps.setIsMutuallyExclusive(True, 0)
+    return child
+
+
+def insert_shading(group: Any, node: Any, rank: int) -> None:
+    """Among layers that would hide each other, so checking one unchecks the others."""
+    shading = _subgroup(group, "Shading", FILLS)
+    shading.setIsMutuallyExclusive(False)
+    insert_ranked(shading, node, rank)
+    # Or else the only legend in view could be that of an unchecked layer.
+    node.setExpanded(True)
+    checked = [i for i, child in enumerate(shading.children()) if child.itemVisibilityChecked()]
+    shading.setIsMutuallyExclusive(True, min(checked, default=-1))
+
+
+def uncheck_earlier(root: Any, layer: Any, rank: int) -> None:
+    """What other runs left in the way of a new layer: any map if it is one, or else its like."""
+    for node in root.findLayers():
+        other = node.layer()
+        if other is None or is_sheet_copy(other) or run_of(other) == run_of(layer):
+            continue
+        is_map = min(rank, _rank(node)) >= CONTOURS
+        if is_map or (run_of(other) and title_of(other) == title_of(layer)):
+            switch = _switch_of(node)
+            switch.setItemVisibilityChecked(False)
+            switch.setExpanded(False)
+
+
+def _switch_of(node: Any) -> Any:
+    """The one box that turns a map off and on again."""
+    above = node.parent()
+    while above is not None and _rank(above) != _MAPS:
+        above = above.parent()
+    return node if above is None else above
+
+
+def _subgroup(group: Any, name: str, rank: int) -> Any:
+    for child in group.children():
+        if QgsLayerTree.isGroup(child) and _rank(child) == rank:
+            return child
+    insert_ranked(group, child := QgsLayerTreeGroup(name), rank)
+    return child
+
+
+def _rank(node: Any) -> int:
+    return int(node.customProperty(_RANK, 0))
+
+
+def _holds_only_points(node: Any) -> bool:
+    if node.customProperty(_RANK) is None:
+        return False
+    # Processing parks a run's layers in the selected group, until they are ranked in their own.
+    layers = [
+        child.layer() for child in node.findLayers() if child.customProperty(_RANK) is not None
+    ]
+    shapes = (Qgis.GeometryType.Point, Qgis.GeometryType.Null)
+    return all(
+        isinstance(layer, QgsVectorLayer) and layer.geometryType() in shapes for layer in layers
+    )

@@ -1,0 +1,1 @@
+"""Importing soundings, logs and samples."""

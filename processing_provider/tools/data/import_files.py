@@ -1,0 +1,46 @@
+from qgis.core import Qgis, QgsProcessingParameterFile, QgsProcessingParameterMultipleLayers
+
+from ...framework.parameters import TABLE, Parameters
+from ...framework.tool import Tool
+from .parameters import declare_units
+
+
+class ImportFiles(Tool):
+    """Reads CPTs, borehole logs and laboratory samples from files into one set of layers.
+
+    It takes GEF, BRO XML, AGS3, AGS4, DOV XML, SGF, USGS text, and tables in CSV, text or XLSX, in
+    subfolders and zip files too. A bad file never stops the others. The Problems table lists every
+    refusal, repair and assumption.
+    """
+
+    ID, TITLE, GROUP, RESULT = "import", "Import files", "data", "Site investigation"
+
+    def declare(self, add: Parameters) -> None:
+        folder = Qgis.ProcessingFileParameterBehavior.Folder
+        add.other(
+            QgsProcessingParameterFile("FOLDER", "Folder", folder, optional=True),
+            "Every file in it is tried, in subfolders and zip files too.",
+        )
+        add.other(
+            QgsProcessingParameterMultipleLayers(
+                "FILES", "Or files", Qgis.ProcessingSourceType.File, optional=True
+            ),
+            "Single files, instead of a folder or as well as one.",
+        )
+        add.crs("CRS", "CRS of files that state none", "Files that state their CRS keep it.")
+        add.crs("TARGET_CRS", "CRS of the layers", "By default, the commonest CRS among the files.")
+        add.raster(
+            "DEM", "Elevation model", "It supplies missing ground levels, and checks the others."
+        )
+        declare_units(add.advanced, "For files that state no unit, or an impossible one.")
+        add.layer_output("OUTPUT", "Readings", "A point per reading, in metres and MPa.")
+        add.layer_output(
+            "LOCATIONS", "Locations", "A point per sounding or borehole.", optional=True
+        )
+        add.layer_output("LOGS", "Borehole logs", "A point per logged layer.", optional=True)
+        add.layer_output("SAMPLES", "Samples", "A point per laboratory specimen.", optional=True)
+        add.layer_output(
+            "PROBLEMS", "Problems", "Every refusal, repair and assumption.", TABLE, optional=True
+        )
+        add.score("SOUNDINGS", "Soundings imported")
+        add.score("ERRORS", "Files or parts refused")

@@ -1,0 +1,30 @@
+"""The choices of unit that the two importing tools share."""
+
+from ...framework.parameters import Parameters
+
+_PRESSURES = (
+    "auto",
+    "MPa",
+    "kPa",
+    "Pa",
+    "bar",
+    "kg/cm2",
+    "tsf",
+    "ksf",
+    "psf",
+    "psi",
+    "m water",
+    "ft water",
+)
+
+
+_LENGTHS = ("auto", "m", "cm", "mm", "ft")
+
+
+def declare_units(add: Parameters, hint: str) -> None:
+    add.choice("DEPTH_UNIT", "Unit of depths and levels", f"{hint} Automatic is metres.", _LENGTHS)
+    for name in ("qc", "fs", "u2"):
+        automatic = (
+            "Automatic takes MPa or kPa if only one is physically possible, and asks otherwise."
+        )
+        add.choice(f"{name.upper()}_UNIT", f"Unit of {name}", f"{hint} {automatic}", _PRESSURES)

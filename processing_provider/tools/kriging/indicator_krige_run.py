@@ -1,0 +1,62 @@
+"""What 'Indicator kriging' does when it is run."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ....algorithms.core.categories import Categories
+from ....algorithms.geostatistics.indicators import krige_indicators, threshold_classes
+from ....algorithms.io.map_facts import class_facts, run_of
+from ....algorithms.reporting.reports.kriging import indicator_report
+from ...framework.run_context import RunContext
+from ...styling import raster_styles
+from .inputs import estimate_facts, kriging_options, plan_points, read_values
+
+
+def execute(run: RunContext) -> None:
+    field, thresholds = (
+        run.parameters.field("FIELD"),
+        sorted(set(run.parameters.numbers("THRESHOLDS"))),
+    )
+    table = read_values(run)
+    table.column(field)
+    classes = (
+        threshold_classes(table.numbers(field), thresholds)
+        if thresholds
+        else Categories.of(table.columns, field)
+    )
+    data, name, working = plan_points(
+        run, table, np.where(classes.index >= 0, classes.index, np.nan)
+    )
+    classes = replace(classes, index=np.nan_to_num(data.values, nan=-1).astype(int))
+    options = kriging_options(run, "thresholds" if thresholds else "indicators")
+    result = krige_indicators(
+        data.points, classes, thresholds, options, run.inputs.map_request(working), run.progress
+    )
+
+    chances, doubt = result.probability, result.uncertainty
+    facts = replace(estimate_facts(run, table, name), run=run_of(chances.bands))
+    of_classes = class_facts(facts, "{band}")
+    run.outputs.raster(
+        "PROBABILITY",
+        chances,
+        working,
+        raster_styles.surface("Probability", chances.bands, chances.names, "chance"),
+        of_classes["probability"].items(),
+    )
+    run.outputs.raster(
+        "OUTPUT",
+        result.likeliest,
+        working,
+        raster_styles.class_raster("Likeliest class", classes.legend, is_visible=False),
+        of_classes["class"].items(),
+    )
+    run.outputs.raster(
+        "UNCERTAINTY",
+        doubt,
+        working,
+        raster_styles.surface("Uncertainty", doubt.bands, doubt.names, "doubt", 1),
+        of_classes["uncertainty"].items(),
+    )
+    run.outputs.score("ACCURACY", result.accuracy)
+    run.outputs.report(lambda: indicator_report(result, facts.title))

@@ -1,0 +1,1 @@
+"""Units, horizons, surfaces and synthetic CPTs."""

@@ -1,0 +1,24 @@
+from ...framework.parameters import Parameters
+from ...framework.tool import Tool
+from .parameters import declare_dem, declare_unit_outputs, declare_units
+
+
+class FindUnits(Tool):
+    """Divides all soundings into the same ordered units, and picks the base of each.
+
+    Units may hold lenses, stiffen with depth, repeat a soil or pinch out. Neighbouring soundings
+    and the regional dip inform every pick, and doubtful picks are flagged for review. It works
+    from qc alone where there is no fs.
+    """
+
+    ID, TITLE, GROUP, RESULT = "findunits", "Find units", "model", "Units"
+
+    def declare(self, add: Parameters) -> None:
+        declare_units(add)
+        declare_dem(add)
+        declare_unit_outputs(add, picks_are_optional=False)
+        add.layer_output(
+            "OUTPUT", "Readings with units", "The readings with unit and unit_name.", optional=True
+        )
+        add.report("Each unit's properties, the soundings side by side, and the picks to review.")
+        add.score("UNITS", "Number of units")

@@ -1,0 +1,27 @@
+"""What 'Find units' does when it is run."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ....algorithms.core.fields import UNIT_FIELDS
+from ....algorithms.core.table import text_array
+from ....algorithms.interpretation.interpret import up_to_date
+from ....algorithms.reporting.reports.ground_model import ground_model_report
+from ...framework.run_context import RunContext
+from ...styling import styles
+from .stages import run_units
+
+
+def execute(run: RunContext) -> None:
+    readings = run.inputs.readings(None if run.outputs.wants("OUTPUT") else UNIT_FIELDS)
+    readings = replace(readings, soundings=up_to_date(readings.soundings, run.progress))
+    units, _ = run_units(run, readings, run.progress)
+    unit = units.unit_of_readings(readings.soundings)
+    names = text_array([None, *units.names])[np.nan_to_num(unit).astype(int)]
+    labelled = readings.soundings.with_result({"unit": unit, "unit_name": names}, run.progress)
+    run.outputs.readings(
+        labelled, readings, styles.classes("Readings with units", "unit", units.legend)
+    )
+    run.outputs.score("UNITS", len(units.names))
+    run.outputs.report(lambda: ground_model_report(units, None))

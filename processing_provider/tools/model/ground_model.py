@@ -1,0 +1,21 @@
+from ...framework.parameters import Parameters
+from ...framework.tool import Tool
+from .parameters import declare_dem, declare_surfaces, declare_unit_outputs, declare_units
+
+
+class GroundModel(Tool):
+    """Builds a ground model from readings: units, picks, surfaces, thicknesses and uncertainty.
+
+    It runs 'Find units' and then 'Surfaces from picks'. To correct the model, edit the elevation
+    of some picks, and run it again with that layer as the manual picks.
+    """
+
+    ID, TITLE, GROUP, RESULT = "groundmodel", "Ground model", "model", "Ground model"
+
+    def declare(self, add: Parameters) -> None:
+        declare_units(add)
+        declare_dem(add)
+        declare_surfaces(add)
+        declare_unit_outputs(add, picks_are_optional=True)
+        add.report("The units, a section, maps, errors, volumes and the picks to review.")
+        add.score("UNITS", "Number of units")

@@ -1,0 +1,82 @@
+"""The parameters that the ground model tools share."""
+
+from ...framework.parameters import TABLE, Parameters
+
+
+def declare_units(add: Parameters) -> None:
+    add.readings()
+    add.number(
+        "UNIT_COUNT", "Number of units (0 = automatic)", "Automatic finds up to 10.", 0, 0, 30
+    )
+    add.text(
+        "UNIT_NAMES",
+        "Names of the units",
+        "From the top, with commas between. Blanks are named for you.",
+    )
+    add.layer(
+        "MANUAL_PICKS",
+        "Manual picks",
+        "An earlier run's picks, edited, or your own. Those that you changed, or whose source is "
+        "not 'auto', are honoured exactly. The others only pass on their horizon's name.",
+        optional=True,
+    )
+    add.advanced.layer(
+        "BOREHOLES",
+        "Borehole logs",
+        "The base of each formation is honoured as a pick.",
+        optional=True,
+    )
+    add.advanced.field(
+        "FORMATION_FIELD", "Their formation field", "By default, formation.", of="BOREHOLES"
+    )
+
+
+def declare_dem(add: Parameters) -> None:
+    add.raster(
+        "DEM", "Elevation model", "The ground between the holes, and at those without a level."
+    )
+
+
+def declare_unit_outputs(add: Parameters, picks_are_optional: bool) -> None:
+    add.layer_output("PICKS", "Picks", "A point per hole and horizon.", optional=picks_are_optional)
+    add.layer_output(
+        "INTERVALS", "Unit intervals", "A point per unit in each sounding.", optional=True
+    )
+
+
+def declare_surfaces(add: Parameters) -> None:
+    add.grid()
+    add.tile()
+    add.advanced.number("THICKER_THAN", "Thickness to test (m)", "For 'Chance thicker'.", 1.0, 0)
+    add.advanced.number("ABOVE_LEVEL", "Level to test (m)", "For 'Chance above'.", 0.0)
+    add.advanced.layer(
+        "REFERENCE_PICKS",
+        "Reference picks",
+        "The report compares the model with these.",
+        optional=True,
+    )
+    add.raster_output("SURFACES", "Elevation", "A band per horizon.")
+    add.raster_output("SD", "Standard deviation", "Of each horizon's elevation, in metres.", True)
+    add.raster_output("THICKNESS", "Thickness", "A band per unit that has a base.", True)
+    add.contours()
+    add.raster_output("DEPTH", "Depth below ground", "A band per horizon.", True, made=False)
+    add.raster_output(
+        "PRESENCE", "Chance present", "That each unit is there at all.", True, made=False
+    )
+    add.raster_output(
+        "THICKER",
+        "Chance thicker",
+        "That each unit passes the thickness to test.",
+        True,
+        made=False,
+    )
+    add.raster_output(
+        "ABOVE",
+        "Chance above",
+        "That some of each unit lies above the level to test.",
+        True,
+        made=False,
+    )
+    add.layer_output(
+        "VOLUMES", "Volumes", "Of each unit, with a 90% interval.", TABLE, True, made=False
+    )

@@ -1,0 +1,19 @@
+from ...framework.parameters import Parameters
+from ...framework.tool import Tool
+from .parameters import declare_dem, declare_surfaces
+
+
+class Surfaces(Tool):
+    """Kriges picks into surfaces that never cross each other or rise above the ground.
+
+    Each pick counts by its standard deviation, and one without is exact. A sounding that stops
+    short, or is pre-drilled, bounds the horizon. An absent unit has no thickness.
+    """
+
+    ID, TITLE, GROUP, RESULT = "surfaces", "Surfaces from picks", "model", "Surfaces"
+
+    def declare(self, add: Parameters) -> None:
+        add.layer("INPUT", "Picks", "Points with an elevation, and a horizon number or name.")
+        declare_dem(add)
+        declare_surfaces(add)
+        add.report("A section, maps, errors and volumes.")

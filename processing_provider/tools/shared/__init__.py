@@ -1,0 +1,1 @@
+"""Outputs that tools of several groups write."""

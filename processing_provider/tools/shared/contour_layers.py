@@ -1,0 +1,109 @@
+"""The CONTOURS and FILLED_CONTOURS outputs of the raster tools."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+from qgis.core import Qgis, QgsGeometry, QgsLineString, QgsMemoryProviderUtils, QgsPolygon
+
+from ....algorithms.core.contours import band_edges, contour_bands, contour_lines, is_major
+from ....algorithms.core.grid import Grid, Raster
+from ....algorithms.core.progress import Progress
+from ....algorithms.core.table import Array, Columns, text_array
+from ....algorithms.reporting.colours import ramp_colours
+from ...framework.run_context import RunContext
+from ...layers.dxf_writer import Entity, layer_name
+from ...layers.layer_writer import Features
+from ...layers.working_crs import WorkingCrs
+from ...styling import styles
+
+
+def write_contours(run: RunContext, raster: Raster, working: WorkingCrs) -> None:
+    if not (run.outputs.wants("CONTOURS") or run.outputs.wants("FILLED_CONTOURS")):
+        return
+    edges = [
+        band_edges(values, run.parameters.number("CONTOUR_INTERVAL")) for values in raster.bands
+    ]
+
+    def line(points: Array) -> QgsLineString:
+        return QgsLineString(*(points / working.metres).T.tolist())
+
+    def polygon(rings: list[Array]) -> QgsPolygon:
+        return QgsPolygon(line(rings[0]), [line(ring) for ring in rings[1:]])
+
+    def attributes(keys: list[tuple[int, int]]) -> Columns:
+        return {
+            "band": np.array([band + 1 for band, _ in keys], dtype=int),
+            "name": text_array([raster.names[band] for band, _ in keys]),
+            "level": np.array([edges[band][i] for band, i in keys], dtype=float),
+            "major": np.array([is_major(edges[band])[i] for band, i in keys], dtype=bool),
+        }
+
+    if run.outputs.wants("CONTOURS"):
+        keys, shapes = [], []
+        for band, values in enumerate(raster.bands):
+            run.progress.check()
+            for i, points in contour_lines(raster.grid, values, edges[band]):
+                keys.append((band, i))
+                shapes.append(QgsGeometry(line(points)))
+        features = _features(attributes(keys), shapes, Qgis.WkbType.LineString, working)
+        run.outputs.features("CONTOURS", features, styles.contours(raster.names))
+    if run.outputs.wants("FILLED_CONTOURS"):
+        keys, shapes = [], []
+        for band, values in enumerate(raster.bands):
+            run.progress.check()
+            for i, rings in contour_bands(raster.grid, values, edges[band]):
+                keys.append((band, i))
+                shapes.append(QgsGeometry(polygon(rings)))
+        columns = attributes(keys) | {
+            "upper": np.array([edges[b][i + 1] for b, i in keys], dtype=float)
+        }
+        features = _features(columns, shapes, Qgis.WkbType.Polygon, working)
+        run.outputs.features(
+            "FILLED_CONTOURS", features, styles.filled_contours(raster.names, edges)
+        )
+
+
+def _features(columns: Columns, shapes: list[Any], wkb_type: Any, working: WorkingCrs) -> Features:
+    drawing = partial(_drawing, columns, shapes)
+    return Features([(columns, shapes)], len(shapes), wkb_type, working.crs, drawing=drawing)
+
+
+def _drawing(columns: Columns, shapes: list[Any]) -> Iterator[Entity]:
+    """Each at its level. A surface has layers of major and minor lines, or one for each band."""
+    colours = {}
+    for band in np.unique(columns["band"]).tolist():
+        levels = np.unique(columns["level"][columns["band"] == band]).tolist()
+        colours[band] = dict(zip(levels, ramp_colours("level", len(levels)), strict=True))
+    for row, shape in enumerate(shapes):
+        band, level, style = int(columns["band"][row]), float(columns["level"][row]), ""
+        if "upper" in columns:
+            part = f"{level:g} to {columns['upper'][row]:g}"
+            style = f"BRUSH(fc:{colours[band][level]})"
+        else:
+            part = "major" if columns["major"][row] else "minor"
+        raised = shape.constGet().clone()
+        raised.addZValue(level)
+        yield Entity(layer_name(band, columns["name"][row], part), QgsGeometry(raised), style)
+
+
+def contour_layer(values: Array, transform: Sequence[float], crs: Any, progress: Progress) -> Any:
+    """A temporary layer of the contours of any raster's band."""
+    west, step_x, _, north, _, step_y = transform
+    edges = band_edges(values, 0)
+    lines = list(contour_lines(Grid(1.0, 0, 0, values.shape[1], values.shape[0]), values, edges))
+    index = np.array([i for i, _ in lines], dtype=int)
+    shapes = [
+        QgsGeometry(
+            QgsLineString((west + step_x * xy[:, 0]).tolist(), (north - step_y * xy[:, 1]).tolist())
+        )
+        for _, xy in lines
+    ]
+    columns = {"level": edges[index], "major": is_major(edges)[index]}
+    features = Features([(columns, shapes)], len(shapes), Qgis.WkbType.LineString, crs)
+    layer = QgsMemoryProviderUtils.createMemoryLayer(
+        "Contours", features.fields, features.wkb_type, crs
+    )
+    features.add_to(layer.dataProvider(), "the contours", progress)
+    return layer

@@ -1,0 +1,1 @@
+"""Logs, cross-sections and maps for print."""

@@ -1,0 +1,24 @@
+from ...framework.parameters import Parameters
+from ...framework.tool import Tool
+
+
+class Logs(Tool):
+    """Prints each sounding on A4 at a true depth scale: qc, fs, Rf, u2, Ic, soil and units.
+
+    Select readings first to print only some soundings. A long sounding runs on over more pages.
+    """
+
+    ID, TITLE, GROUP, RESULT = "logs", "Log sheets", "sheets", "Logs"
+
+    def declare(self, add: Parameters) -> None:
+        add.readings()
+        add.layer("PICKS", "Picks", "They add the units and horizons.", optional=True)
+        add.number(
+            "SCALE",
+            "Depth scale, 1 to (0 = automatic)",
+            "Automatic fits nine soundings in ten on one page.",
+            0,
+            0,
+            5000,
+        )
+        add.pdf("A sheet per sounding.")

@@ -1,0 +1,38 @@
+"""What 'Log sheets' does when it is run."""
+
+from functools import partial
+
+from ....algorithms.core.errors import CptError
+from ....algorithms.core.fields import UNIT_FIELDS
+from ....algorithms.reporting.drawings.log import BOUNDS, picked_legend, sounding_log, with_soils
+from ....algorithms.reporting.figures.sheets import LOG_HEIGHT, MOST_PAGES, log_scale, write_logs
+from ...framework.run_context import RunContext
+from ...layers.model_rasters import reference_text
+from ...layers.picks_layer import read_picks
+
+
+def execute(run: RunContext) -> None:
+    readings = run.inputs.readings((*UNIT_FIELDS, *BOUNDS))
+    soundings, crs = readings.soundings, readings.table.crs
+    depths = soundings["depth"][soundings.offsets[1:] - 1]
+    scale = log_scale(depths.tolist(), run.parameters.integer("SCALE"))
+    if (1000 * depths // (LOG_HEIGHT * scale) + 1).sum() > MOST_PAGES:
+        raise CptError(
+            f"That makes over {MOST_PAGES:,} pages. Select fewer soundings, or use a smaller scale."
+        )
+    soundings = with_soils(soundings, run.progress)
+    picks = legend = None
+    if run.parameters.is_set("PICKS"):
+        table = run.inputs.points("PICKS")
+        # Each log stands alone, so their datums may differ.
+        table.columns.pop("datum", None)
+        picks = read_picks(table, run.inputs.working_crs(soundings.xy, crs))
+        legend = picked_legend(soundings, picks)
+    logs = [partial(sounding_log, soundings, i, picks, legend) for i in range(len(soundings))]
+    references = [reference_text(crs, soundings.only(i).datum()) for i in range(len(soundings))]
+    run.outputs.file(
+        "PDF",
+        lambda path, progress: write_logs(
+            path, logs, scale, references, run.inputs.provenance, progress
+        ),
+    )

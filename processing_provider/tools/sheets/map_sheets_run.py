@@ -1,0 +1,178 @@
+"""What 'Map sheets' does when it is run."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from qgis.core import Qgis, QgsFeatureRequest, QgsMemoryProviderUtils, QgsProject
+
+from ....algorithms.core.derived import differs
+from ....algorithms.core.errors import CptError
+from ....algorithms.core.soundings import one_datum
+from ....algorithms.core.table import Array, text_array
+from ....algorithms.io.map_facts import THICKNESS, MapFacts
+from ....algorithms.stratigraphy.edits import FOUND, ROUNDING, current_picks
+from ...about import version
+from ...framework.run_context import RunContext
+from ...layers.layer_reader import PointTable
+from ...layers.layer_writer import Features
+from ...layers.model_rasters import reference_text, require_same_bands, require_same_run
+from ...layers.picks_layer import read_picks
+from ...layers.raster_facts import facts_of
+from ...layers.raster_reader import band_names, read_band
+from ...styling import raster_styles, styles
+from ...styling.map_sheets import Sheet, build_layout, export_layout
+from ...styling.presentation import keep_only, unused_name
+from ..shared.contour_layers import contour_layer
+from .map_sheets import MapSheets
+from .sheet_checks import require_current_picks, require_own_contours
+
+_CAUTION = "Away from the tests, the map is an estimate."
+
+
+def execute(run: RunContext) -> None:
+    rasters = run.inputs.raster_layers("SURFACES", "SD", "THICKNESS")
+    facts = facts_of(rasters["SURFACES"])
+    picks = _checked_picks(run, facts)
+    project = run.context.project() or QgsProject.instance()
+    sheets = _sheets(run, "SURFACES", facts, picks)
+    if "THICKNESS" in rasters:
+        sheets += _sheets(run, "THICKNESS", facts_of(rasters["THICKNESS"], THICKNESS))
+    reference = reference_text(rasters["SURFACES"].crs, facts.datum or _datum(run))
+    method = f"{facts.method} {_CAUTION}".strip()
+    notes = filter(
+        None, (run.parameters.text("TITLE"), reference, method, f"CPT Mapper {version()}")
+    )
+    layout = build_layout(project, sheets, "\n".join(notes))
+    run.outputs.file("PDF", partial(export_layout, layout))
+    run.when_finished.append(partial(_add_to_project, project, layout, sheets))
+
+
+def _add_to_project(project: Any, layout: Any, sheets: list[Sheet]) -> None:
+    manager = project.layoutManager()
+    layout.setName(unused_name(MapSheets.RESULT, manager.layoutByName))
+    group = project.layerTreeRoot().addGroup(layout.name())
+    for sheet in sheets:
+        for layer in (*sheet.layers, *([sheet.inset] if sheet.inset else [])):
+            group.addLayer(project.addMapLayer(layer, False)).setExpanded(False)
+    group.setItemVisibilityChecked(False)
+    group.setExpanded(False)
+    manager.addLayout(layout)
+
+
+def _datum(run: RunContext) -> str:
+    layer = run.inputs.layer("LOCATIONS")
+    index = layer.fields().lookupField("datum") if layer else -1
+    return one_datum(text_array([v for v in layer.uniqueValues(index) if v])) if index >= 0 else ""
+
+
+def _checked_picks(run: RunContext, facts: MapFacts) -> Any:
+    """The layer of picks to post, once all the inputs are known to belong together."""
+    (surfaces,) = run.inputs.layers["SURFACES"]
+    for sd in run.inputs.layers["SD"]:
+        require_same_bands(sd, surfaces)
+        if (shown := facts_of(sd, facts.of_its_sd())).role != "sd":
+            raise CptError(f"'{sd.name}' is no standard deviation. It shows: {shown.caption}.")
+    for thickness in run.inputs.layers["THICKNESS"]:
+        require_same_run(thickness, surfaces)
+    centre = np.array([list(surfaces.raster.extent().center())])
+    if _saved(run, "CONTOURS") is not None:
+        require_own_contours(run, surfaces, run.inputs.working_crs(centre, surfaces.crs))
+    layer = _saved(run, "PICKS")
+    if layer is None or not run.inputs.has_features("PICKS"):
+        return None
+    table, working = run.inputs.points("PICKS"), run.inputs.working_crs(centre, surfaces.crs)
+    require_current_picks(run, read_picks(table, working), surfaces, working)
+    if facts.role != "horizon":
+        run.progress.note("The picks are not posted, since this is no map of their elevations.")
+        return None
+    return _as_edited(run, layer, table)
+
+
+def _as_edited(run: RunContext, layer: Any, table: PointTable) -> Any:
+    """The layer, or a temporary copy where an edit to one field has left the others behind."""
+    now = current_picks(table.columns, table.xyz[:, 2])
+    if table.columns.keys() >= {"status", "elevation"}:
+        is_other = differs(now["elevation"], table.columns["elevation"], ROUNDING)
+        if not (
+            (now["status"] != table.columns["status"]) | (is_other & (now["status"] == FOUND))
+        ).any():
+            return layer
+    names = ("hole_id", "horizon", "name", "elevation", "depth", "bound", "status", "source")
+    columns = {name: now[name] for name in names}
+    features = Features([(columns, table.xy)], len(table.xy), Qgis.WkbType.PointZ, table.crs)
+    copy = QgsMemoryProviderUtils.createMemoryLayer(
+        layer.name(), features.fields, features.wkb_type, table.crs
+    )
+    features.add_to(copy.dataProvider(), "the picks", run.progress.part(0, 0))
+    run.progress.note("The picks are posted as edited, from a temporary copy of their layer.")
+    return copy
+
+
+def _sheets(run: RunContext, name: str, facts: MapFacts, picks: Any = None) -> list[Sheet]:
+    is_main, sheets = name == "SURFACES", []
+    raster, of_sd = run.inputs.layers[name][0], facts.of_its_sd()
+    names = band_names(raster)
+    for band, part in enumerate(names):
+        run.progress.update(band / len(names))
+        values, transform = read_band(raster, band + 1)
+        if np.isnan(values).all():
+            if facts.role in ("horizon", "thickness") or len(names) == 1:
+                raise CptError(f"Band {band + 1} of '{raster.name}' has no values.")
+            # A voxel model's highest or lowest levels may be empty.
+            continue
+        layers = {"Picks (m)": _copy(picks, part), "Locations": _copy(_saved(run, "LOCATIONS"))}
+        if picks is not None:
+            styles.posted_picks().apply(layers["Picks (m)"])
+        if facts.role != "class":
+            contours = _copy(run.inputs.layer("CONTOURS"), part) if is_main else None
+            if contours is None or not contours.featureCount():
+                contours = contour_layer(values, transform, raster.crs, run.progress.part(0, 0))
+            styles.contours(names).apply(contours)
+            layers["Contours"] = contours
+        layers[facts.caption] = _shaded(run, name, band, values, facts)
+        inset = None
+        if is_main and run.inputs.layers["SD"]:
+            inset = _shaded(
+                run, "SD", band, read_band(run.inputs.layers["SD"][0], band + 1)[0], of_sd
+            )
+        for title, layer in (*layers.items(), (of_sd.caption, inset)):
+            if layer is not None:
+                layer.setName(f"{title}: {part}")
+        drawn = [layer for layer in layers.values() if layer is not None]
+        sheets.append(Sheet(facts.title_of(part), drawn, inset))
+    if not sheets:
+        raise CptError(f"'{raster.name}' has no values.")
+    return sheets
+
+
+def _saved(run: RunContext, name: str) -> Any:
+    layer = run.inputs.layer(name)
+    if layer is not None and layer.isModified():
+        raise CptError(f"'{layer.name()}' has unsaved edits, which a layout would miss. Save them.")
+    return layer
+
+
+def _copy(layer: Any, horizon: str = "") -> Any:
+    if layer is None:
+        return None
+    copy = layer.clone()
+    if horizon:
+        if copy.fields().lookupField("name") < 0:
+            raise CptError(f"'{layer.name()}' has no field 'name', to tell its horizons apart.")
+        # Narrowing replaces a filter, and would bring back the picks that it leaves out.
+        if layer.subsetString() and layer.geometryType() == Qgis.GeometryType.Point:
+            copy = layer.materialize(QgsFeatureRequest())
+        keep_only(copy, "name", horizon)
+    elif copy.fields().lookupField("readings") >= 0:
+        styles.locations(is_labelled=False).apply(copy)
+    return copy
+
+
+def _shaded(run: RunContext, name: str, band: int, values: Array, facts: MapFacts) -> Any:
+    layer = run.inputs.layer(name).clone()
+    if facts.role == "class" and (classes := run.inputs.layers[name][0].classes):
+        raster_styles.class_raster(facts.quantity, classes).apply(layer, band)
+    else:
+        raster_styles.shade(layer, band + 1, values, facts.ramp)
+    return layer

@@ -1,0 +1,48 @@
+"""What 'Sections' does when it is run."""
+
+from ....algorithms.core.errors import CptError
+from ....algorithms.core.fields import UNIT_FIELDS
+from ....algorithms.reporting.drawings.log import with_soils
+from ....algorithms.reporting.drawings.section import cut_section
+from ....algorithms.reporting.figures.sheets import section_scales, write_sections
+from ...framework.run_context import RunContext
+from ...layers.model_rasters import ground_of, reference_text
+from .section_layers import write_section_layers
+
+_MOST_LINES = 500
+
+
+def execute(run: RunContext) -> None:
+    rasters = run.inputs.raster_layers("SURFACES", "SD", "DEM", "VOXELS")
+    soundings, working = run.inputs.in_metres(run.inputs.readings(UNIT_FIELDS))
+    lines = run.inputs.lines("LINES", run.parameters.text("NAME_FIELD"), working)
+    if len(lines) > _MOST_LINES:
+        raise CptError(f"There are {len(lines):,} lines. The limit is {_MOST_LINES}.")
+    ground = ground_of(
+        with_soils(soundings, run.progress.part(0, 0)), rasters, working, run.progress
+    )
+    sections = []
+    for number, (name, line) in enumerate(lines, 1):
+        title = f"Section {name or number}"
+        sections.append(
+            cut_section(ground, title, line, run.parameters.number("MAX_OFFSET"), run.progress)
+        )
+        run.progress.update(number / len(lines))
+    scales = section_scales(
+        sections,
+        run.parameters.integer("HORIZONTAL_SCALE"),
+        run.parameters.integer("VERTICAL_SCALE"),
+    )
+    run.progress.note(
+        f"The scales are 1:{scales[0]:g} and 1:{scales[1]:g}, an exaggeration of "
+        f"{scales[0] / scales[1]:.4g}."
+    )
+    reference = reference_text(working.crs, soundings.datum())
+    run.outputs.file(
+        "PDF",
+        lambda path, progress: write_sections(
+            path, sections, scales, reference, run.inputs.provenance, progress
+        ),
+        20_000 * len(sections),
+    )
+    write_section_layers(run.outputs, sections, scales[0] / scales[1])

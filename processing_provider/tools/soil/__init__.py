@@ -1,0 +1,1 @@
+"""Interpreting and classifying readings."""

@@ -33,6 +33,7 @@ REQUIRED = (
     Package("numpy", "numpy", "1.24", "python3-numpy", "python3-numpy"),
     Package("scipy", "scipy", "1.10", "python3-scipy", "python3-scipy"),
     Package("matplotlib", "matplotlib", "3.6", "python3-matplotlib", "python3-matplotlib"),
+    Package("shapely", "shapely.geometry", "1.8", "python3-shapely", "python3-shapely"),
     Package("lxml", "lxml.etree", "4.9", "python3-lxml", "python3-lxml"),
     Package(
         "charset-normalizer",

@@ -2,6 +2,7 @@
 s/- qgis=.*/- qgis=3.40/
 s/- numpy$/&=1.24/
 s/- scipy$/&=1.10/
+s/- shapely$/&=1.8/
 s/- lxml$/&=4.9/
 s/- charset-normalizer$/&=3.0/
 s/- scikit-learn$/&=1.2/

@@ -81,7 +81,7 @@ def stock_qgis(folder, has_checkout=True):
     """An environment in which the packages that a stock QGIS lacks cannot be imported."""
     blocks = folder / "missing"
     blocks.mkdir(exist_ok=True)
-    for name in ("sklearn", "pykrige", "shapely", "threadpoolctl"):
+    for name in ("sklearn", "pykrige", "threadpoolctl"):
         (blocks / f"{name}.py").write_text(f"raise ModuleNotFoundError(name={name!r})")
     paths = [str(blocks), *os.environ["PYTHONPATH"].split(os.pathsep)]
     if has_checkout:

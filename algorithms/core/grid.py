@@ -9,9 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import DTypeLike
 from scipy.spatial import cKDTree
+from shapely.geometry.base import BaseGeometry
 
 from .errors import CptError
-from .outline import Outline
+from .outline import contains, convex_outline, touches_cells
 from .parallel import blocks
 from .progress import Progress
 from .table import Array
@@ -84,7 +85,7 @@ class MapRequest:
     cell_size: float = 0.0
     extent: Bounds | None = None
     max_distance: float = 0.0
-    mask: Callable[[Grid], Array] | None = None
+    mask: BaseGeometry | None = None
     # One of several that will be joined, so it may be empty
     is_tile: bool = False
 
@@ -115,41 +116,43 @@ class MapRequest:
     ) -> MapArea:
         """`informed` is how far from a point the map knows more than the mean of the site."""
         grid = self.grid_around(points, bytes_per_cell, usual_cells)
-        inside, outline = self.mask(grid) if self.mask else None, None
+        outline = None
         if self.max_distance:
             reach = self.max_distance
             progress.note(f"Cells farther than {reach:g} m from any data are left empty.")
-        elif self.mask:
+        elif self.mask is not None:
             reach = math.inf
         else:
             reach, fringe = _automatic_limits(points, informed)
             fringe = max(fringe, _LEAST_FRINGE * grid.cell)
-            outline, reach = Outline(points, fringe), max(reach, fringe)
+            outline, reach = convex_outline(points, fringe), max(reach, fringe)
             progress.note(
                 f"The map stops {fringe:g} m outside the data's outline, and {reach:g} m from the "
                 "nearest data within it. Set MASK or MAX_DISTANCE for another area."
             )
-        return MapArea(grid, cKDTree(points), max(reach, grid.cell), inside, outline, self.is_tile)
+        return MapArea(
+            grid, cKDTree(points), max(reach, grid.cell), self.mask, outline, self.is_tile
+        )
 
 
 @dataclass(frozen=True)
 class MapArea:
-    """The cells that get a value: within reach of the data, and inside any mask and outline."""
+    """The cells that get a value: in `reach` of the data, touching a mask, within an outline."""
 
     grid: Grid
     data: cKDTree
     reach: float
-    inside: Array | None
-    outline: Outline | None
+    mask: BaseGeometry | None
+    outline: BaseGeometry | None
     may_be_empty: bool = False
 
     def cells(self, block: slice) -> Array:
         """The flat indices of the cells in a stretch that get a value."""
         cells = np.arange(block.start, block.stop)
-        if self.inside is not None:
-            cells = cells[self.inside.ravel()[block]]
-        if self.outline:
-            cells = cells[self.outline.contains(self.grid.centres(cells))]
+        if self.mask is not None:
+            cells = cells[touches_cells(self.mask, self.grid.centres(cells), self.grid.cell)]
+        if self.outline is not None:
+            cells = cells[contains(self.outline, self.grid.centres(cells))]
         if math.isfinite(self.reach):
             centres = self.grid.centres(cells)
             distance, _ = self.data.query(centres, distance_upper_bound=self.reach, workers=-1)
@@ -209,7 +212,7 @@ def bridged_distances(points: Array) -> Array:
     reach, fringe = _automatic_limits(points, math.inf)
     grid = MapRequest().grid_around(points, 1)
     places = grid.centres(spread_over(np.arange(grid.width * grid.height), _SITE_SAMPLE))
-    places = places[Outline(points, max(fringe, grid.cell)).contains(places)]
+    places = places[contains(convex_outline(points, max(fringe, grid.cell)), places)]
     distances = cKDTree(points).query(places)[0]
     return np.append(0.0, distances[distances <= reach])
 

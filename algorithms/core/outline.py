@@ -1,13 +1,19 @@
 """The outline of a site's holes, beyond which any prediction is an extrapolation."""
 
+from importlib import import_module
+
 import numpy as np
-from scipy.spatial import ConvexHull, cKDTree
+import shapely
+from scipy.spatial import cKDTree
+from shapely.geometry import LineString, box
+from shapely.geometry.base import BaseGeometry
+from shapely.prepared import prep
 
 from .folds import spots
 from .table import Array
 
-# Corners of the polygon that stands for a circle. Its sides fall 0.5% short of the radius.
-_CORNERS = 32
+# shapely 1.8, which Debian 12 has, keeps it elsewhere.
+_contains_xy = getattr(shapely, "contains_xy", None) or import_module("shapely.vectorized").contains
 
 
 def nearest_distances(points: Array) -> Array:
@@ -21,27 +27,30 @@ def usual_spacing(holes: Array) -> float:
     return float(np.median(nearest_distances(places))) if len(places) > 1 else 50.0
 
 
-class Outline:
-    """The convex hull of some holes, widened by a margin in metres with round corners."""
+def convex_outline(holes: Array, margin: float) -> BaseGeometry:
+    """The convex hull of some positions, widened by a margin. Both are in metres."""
+    # A line through the holes has their hull, and is built with no Python call per point.
+    return LineString(np.vstack([holes, holes[:1]])).convex_hull.buffer(margin)
 
-    def __init__(self, holes: Array, margin: float) -> None:
-        self._origin = holes[0]
-        angles = np.arange(_CORNERS) * 2 * np.pi / _CORNERS
-        circle = margin * np.column_stack([np.cos(angles), np.sin(angles)])
-        # Four points around each hole have a hull even where the holes lie on one line.
-        spread = ((holes - self._origin)[:, None] + circle[:: _CORNERS // 4]).reshape(-1, 2)
-        corners = np.unique(ConvexHull(spread).vertices // 4)
-        rim = (holes[corners] - self._origin)[:, None] + circle
-        self._sides = ConvexHull(rim.reshape(-1, 2)).equations
 
-    def contains(self, points: Array) -> Array:
-        x, y = (points - self._origin).T
-        inside = np.ones(len(points), dtype=bool)
-        for east, north, offset in self._sides.tolist():
-            inside &= x * east + y * north <= -offset
-        return inside
+def contains(area: BaseGeometry, points: Array) -> Array:
+    """Which of some rows of x and y lie inside a polygon."""
+    return np.asarray(_contains_xy(area, *np.ascontiguousarray(points.T)), dtype=bool)
+
+
+def touches_cells(area: BaseGeometry, centres: Array, size: float) -> Array:
+    """Which square cells share some ground with a polygon, and not just an edge."""
+    is_touched, half, prepared = contains(area, centres), size * (0.5 - 1e-6), prep(area)
+    outside = np.flatnonzero(~is_touched)
+    # Half a cell's diagonal, with room for the buffer's straight sides
+    rim = outside[contains(area.buffer(0.75 * size), centres[outside])]
+    is_touched[rim] = [
+        prepared.intersects(box(x - half, y - half, x + half, y + half))
+        for x, y in centres[rim].tolist()
+    ]
+    return is_touched
 
 
 def is_beyond_outline(holes: Array, points: Array) -> Array:
-    """By more than the holes' usual spacing."""
-    return ~Outline(holes, usual_spacing(holes)).contains(points)
+    """Which points lie outside the holes' hull by more than the holes' usual spacing."""
+    return ~contains(convex_outline(holes, usual_spacing(holes)), points)

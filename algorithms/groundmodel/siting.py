@@ -1,13 +1,15 @@
 """Where further soundings would most reduce the uncertainty of the surfaces."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.spatial import cKDTree
+from shapely.geometry.base import BaseGeometry
 
 from ..core.errors import CptError
-from ..core.grid import Grid, MapRequest, Raster, spread_over
+from ..core.grid import MapRequest, Raster, spread_over
+from ..core.outline import touches_cells
 from ..core.progress import Progress
 from ..core.table import Array, Columns, text_array
 from ..geostatistics.variogram import Z90
@@ -36,7 +38,7 @@ def propose_locations(
     horizons: Sequence[int],
     count: int,
     request: MapRequest,
-    excluded: Callable[[Grid], Array] | None,
+    excluded: BaseGeometry | None,
     least_spacing: float,
     progress: Progress,
 ) -> Proposal:
@@ -53,7 +55,9 @@ def propose_locations(
         area.evaluate(deviation, 1, np.float32, progress.part(0, 0.3)),
     )
     cells = np.flatnonzero(np.isfinite(sd.bands))
-    allowed = cells[~excluded(area.grid).ravel()[cells]] if excluded else cells
+    allowed = cells
+    if excluded is not None:
+        allowed = cells[~touches_cells(excluded, area.grid.centres(cells), area.grid.cell)]
     allowed = allowed[
         cKDTree(surfaces.picks.xy).query(area.grid.centres(allowed))[0] >= least_spacing
     ]

@@ -4,12 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from qgis.core import QgsFeatureRequest, QgsGeometry
+from qgis.core import QgsFeatureRequest
+from shapely import wkb
+from shapely.affinity import scale
+from shapely.geometry.base import BaseGeometry
+from shapely.ops import unary_union
+from shapely.validation import make_valid
 
 from ...algorithms.core.errors import CptError, some_of
 from ...algorithms.core.grid import Bounds, MapRequest
@@ -20,7 +25,7 @@ from ...algorithms.interpretation.rows import Rows
 from ..about import version
 from ..layers.input_layers import InputLayer
 from ..layers.layer_reader import PointTable, read_points
-from ..layers.raster_reader import band_number, raster_sampler, touched_cells
+from ..layers.raster_reader import band_number, raster_sampler
 from ..layers.working_crs import WorkingCrs
 from .parameter_values import ParameterValues
 
@@ -121,30 +126,30 @@ class Inputs:
             raise CptError(f"The layer given as {name} has no shapes.")
         return lines
 
-    def shapes(self, name: str, working: WorkingCrs) -> list[QgsGeometry]:
-        """In the working CRS."""
-        request = (
-            QgsFeatureRequest().setNoAttributes().setDestinationCrs(working.crs, working.context)
-        )
+    def shape(self, name: str, working: WorkingCrs) -> BaseGeometry:
+        """All of a layer's shapes as one, in metres of the working CRS."""
+        request = QgsFeatureRequest().setNoAttributes()
+        request.setDestinationCrs(working.crs, working.context)
         shapes = [f.geometry() for f in self._source(name).getFeatures(request) if f.hasGeometry()]
         if not shapes:
             raise CptError(f"The layer given as {name} has no shapes.")
-        return shapes
+        parts = []
+        for shape in shapes:
+            shape.convertToStraightSegment()
+            shape.get().dropZValue()
+            shape.get().dropMValue()
+            parts.append(make_valid(wkb.loads(bytes(shape.asWkb()))))
+        return scale(unary_union(parts), working.metres, working.metres, origin=(0, 0))
 
     def map_request(self, working: WorkingCrs) -> MapRequest:
-        box, mask = None, None
-        if self._values.is_set("MASK"):
-            polygons = self.shapes("MASK", working)
-            box, mask = (
-                QgsGeometry.collectGeometry(polygons).boundingBox(),
-                partial(touched_cells, polygons, working),
-            )
+        mask = self.shape("MASK", working) if self._values.is_set("MASK") else None
+        if mask is not None and not mask.area:
+            raise CptError("The MASK has no area.")
+        extent: Bounds | None = None if mask is None else mask.bounds
         if self._values.is_set("EXTENT"):
             box = self._tool.parameterAsExtent(self._given, "EXTENT", self._context, working.crs)
             if not self._tool.parameterAsExtentCrs(self._given, "EXTENT", self._context).isValid():
                 box = working.box_from(box, self.layers["INPUT"][0].crs)
-        extent: Bounds | None = None
-        if box is not None:
             corners = np.array([box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum()])
             if box.isEmpty() or not np.isfinite(corners).all():
                 raise CptError("The extent has no area.")

@@ -1,11 +1,11 @@
-"""Values from input rasters, and masks from polygons."""
+"""Values from input rasters."""
 
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from osgeo import gdal, ogr
-from qgis.core import Qgis, QgsGeometry, QgsRectangle
+from osgeo import gdal
+from qgis.core import Qgis, QgsRectangle
 from scipy.ndimage import map_coordinates
 
 from ...algorithms.core.errors import CptError
@@ -78,22 +78,6 @@ def block_values(block: Any, name: str) -> Array:
 def geotransform(grid: Grid, metres: float) -> list[float]:
     x_min, _, _, y_max = grid.bounds
     return [x_min / metres, grid.cell / metres, 0.0, y_max / metres, 0.0, -grid.cell / metres]
-
-
-def touched_cells(polygons: list[QgsGeometry], working: WorkingCrs, grid: Grid) -> Array:
-    raster = gdal.GetDriverByName("MEM").Create("", grid.width, grid.height, 1, gdal.GDT_Byte)
-    raster.SetGeoTransform(geotransform(grid, working.metres))
-    # GDAL 3.11 merged its two memory drivers.
-    driver = gdal.GetDriverByName("MEM" if int(gdal.VersionInfo()) >= 3_110_000 else "Memory")
-    shapes = driver.Create("", 0, 0, 0, gdal.GDT_Unknown)
-    layer = shapes.CreateLayer("mask")
-    for polygon in polygons:
-        feature = ogr.Feature(layer.GetLayerDefn())
-        feature.SetGeometry(ogr.CreateGeometryFromWkb(bytes(polygon.asWkb())).GetLinearGeometry())
-        layer.CreateFeature(feature)
-    with gdal_errors():
-        gdal.RasterizeLayer(raster, [1], layer, burn_values=[1], options=["ALL_TOUCHED=TRUE"])
-    return np.asarray(raster.ReadAsArray(), dtype=bool)
 
 
 def band_names(layer: InputLayer) -> list[str]:

@@ -1,7 +1,5 @@
 """What 'Where to test next' does when it is run."""
 
-from functools import partial
-
 from ....algorithms.groundmodel.maps import require_mappable
 from ....algorithms.groundmodel.siting import propose_locations
 from ....algorithms.groundmodel.surfaces import fit_surfaces
@@ -9,7 +7,6 @@ from ....algorithms.reporting.reports.siting import siting_report
 from ....algorithms.stratigraphy.picks import find_named
 from ...framework.run_context import RunContext
 from ...layers.picks_layer import read_picks
-from ...layers.raster_reader import touched_cells
 from ...styling import styles
 
 
@@ -23,9 +20,8 @@ def execute(run: RunContext) -> None:
     request, excluded = run.inputs.map_request(working), None
     require_mappable(request, picks.xy, 1)
     if run.parameters.is_set("EXCLUSIONS") and run.inputs.has_features("EXCLUSIONS"):
-        clearance = max(run.parameters.number("CLEARANCE"), 0.01) / working.metres
-        zones = [shape.buffer(clearance, 8) for shape in run.inputs.shapes("EXCLUSIONS", working)]
-        excluded = partial(touched_cells, zones, working)
+        clearance = max(run.parameters.number("CLEARANCE"), 0.01)
+        excluded = run.inputs.shape("EXCLUSIONS", working).buffer(clearance)
     surfaces = fit_surfaces(picks, run.inputs.raster("DEM", working), run.progress.part(0, 0.4))
     proposal = propose_locations(
         surfaces,

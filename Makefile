@@ -3,7 +3,7 @@ READY := .conda/.ready
 OLDEST := .build/oldest
 RUN := scripts/in-env
 
-.PHONY: demo test test-oldest lint zip benchmarks env
+.PHONY: demo test test-oldest coverage lint types translation zip benchmarks env
 
 demo: $(READY)
 	$(RUN) python scripts/demo.py $(if $(DATA),--data "$(DATA)") $(if $(CRS),--crs "$(CRS)")
@@ -14,10 +14,20 @@ test: $(READY)
 test-oldest: $(OLDEST)/.ready
 	CPT_OLDEST=1 CPT_ENV="$(CURDIR)/$(OLDEST)" $(RUN) pytest -n 2 $(ARGS)
 
-lint: $(READY)
+coverage: $(READY)
+	$(RUN) coverage run -m pytest $(ARGS)
+	$(RUN) coverage html
+	$(RUN) coverage report --format=total
+
+types: $(READY)
+	$(RUN) sh -c 'cd "$$QGIS_PLUGINPATH" && mypy --config-file cpt_mapper/pyproject.toml -p cpt_mapper'
+
+translation: $(READY)
+	$(RUN) python scripts/translations.py $(CODE)
+
+lint: types
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
-	$(RUN) sh -c 'cd "$$QGIS_PLUGINPATH" && mypy --config-file cpt_mapper/pyproject.toml -p cpt_mapper'
 	$(RUN) python scripts/check_qgis4.py
 
 zip: $(READY)

@@ -4,6 +4,10 @@ from typing import Any
 
 
 def classFactory(iface: Any) -> Any:
+    from .language import install_translation
+
+    # First, since modules translate their constants as they load.
+    translator = install_translation()
     from .plugin import CptMapperPlugin
 
-    return CptMapperPlugin(iface)
+    return CptMapperPlugin(iface, translator)

@@ -15,8 +15,8 @@ else:
 
 
 class CptMapperPlugin:
-    def __init__(self, iface: Any) -> None:
-        self._iface = iface
+    def __init__(self, iface: Any, translator: Any) -> None:
+        self._iface, self._translator = iface, translator
         self._provider: Provider | None = None
         self._notice: Any = None
         self.menu: Any = None
@@ -43,6 +43,7 @@ class CptMapperPlugin:
         self._notice = StartNotice(self._iface)
 
     def unload(self) -> None:
+        QgsApplication.removeTranslator(self._translator)
         for part in (self._notice, self.menu):
             if part is not None:
                 part.remove()

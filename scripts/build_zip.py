@@ -8,15 +8,17 @@ ROOT = Path(__file__).resolve().parent.parent
 SHIPPED = (
     *(
         "__init__.py",
+        "language.py",
         "plugin.py",
         "metadata.txt",
         "LICENSE",
         "README.md",
         "CHANGELOG.md",
+        "CONTRIBUTING.md",
         "requirements.txt",
     ),
     *("algorithms/**/*.py", "processing_provider/**/*.py", "icons/*.svg", "docs/**/*.*"),
-    *("ui/*.py", "processing_provider/models/*.model3"),
+    *("ui/*.py", "i18n/*.qm", "processing_provider/models/*.model3"),
 )
 
 

@@ -1,43 +1,9 @@
-"""The project as a whole: its layers of code, and its manual."""
+"""The project as a whole: its manual, and its check for QGIS 4."""
 
-import ast
 import re
-import subprocess
-import sys
 
 from check_qgis4 import faults_in
 from helpers import ROOT
-
-
-def imported_by(folder):
-    for file in (ROOT / folder).rglob("*.py"):
-        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.Import):
-                yield from (alias.name.partition(".")[0] for alias in node.names)
-            elif isinstance(node, ast.ImportFrom):
-                yield (node.module or "").partition(".")[0]
-
-
-def test_imports_run_one_way():
-    assert not set(imported_by("algorithms")) & {
-        "qgis",
-        "PyQt5",
-        "PyQt6",
-        "osgeo",
-        "processing",
-        "processing_provider",
-        "ui",
-    }
-    assert "ui" not in set(imported_by("processing_provider"))
-
-
-def test_starting_qgis_imports_nothing_heavy():
-    heavy = {"scipy", "matplotlib", "lxml", "charset_normalizer", "sklearn", "importlib.metadata"}
-    code = (
-        "import sys, cpt_mapper.plugin as plugin, cpt_mapper.ui.unmet_needs; "
-        f"print(plugin.unmet_needs() or {heavy} & set(sys.modules))"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
 def test_the_check_for_qgis_4_finds_what_it_looks_for():

@@ -1,4 +1,4 @@
-"""Short ways to declare parameters, each with its help."""
+"""Short ways to declare parameters, each with its help. Titles and help are translated here."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -24,6 +24,8 @@ from qgis.core import (
     QgsProcessingParameterVectorLayer,
 )
 
+from ...algorithms.core.translation import tr
+
 POINTS = Qgis.ProcessingSourceType.VectorPoint
 LINES = Qgis.ProcessingSourceType.VectorLine
 POLYGONS = Qgis.ProcessingSourceType.VectorPolygon
@@ -42,7 +44,8 @@ class Parameters:
         return Parameters(self._tool, is_advanced=True)
 
     def other(self, parameter: Any, hint: str) -> None:
-        parameter.setHelp(hint)
+        parameter.setDescription(tr(parameter.description()))
+        parameter.setHelp(tr(hint))
         if self._is_advanced:
             parameter.setFlags(parameter.flags() | Qgis.ProcessingParameterFlag.Advanced)
         self._tool.addParameter(parameter)
@@ -144,7 +147,7 @@ class Parameters:
         )
         self.advanced.number(
             "MAX_DISTANCE",
-            "Greatest distance from data (m, 0 = automatic)",
+            "Maximum distance from data (m, 0 = automatic)",
             "Cells farther from any data stay empty. Automatic follows the data's spacing, or "
             "fills the mask if there is one.",
             0.0,
@@ -218,14 +221,14 @@ class Parameters:
             hint,
         )
 
-    def least_thickness(self) -> None:
+    def minimum_thickness(self) -> None:
         self.number(
             "MIN_THICKNESS",
-            "Least thickness of an interval (m)",
+            "Minimum thickness of an interval (m)",
             "Thinner ones join a neighbour.",
             0.3,
             0,
         )
 
     def score(self, name: str, title: str) -> None:
-        self._tool.addOutput(QgsProcessingOutputNumber(name, title))
+        self._tool.addOutput(QgsProcessingOutputNumber(name, tr(title)))

@@ -11,6 +11,7 @@ from qgis.core import QgsProcessingAlgorithm, QgsProcessingException
 from qgis.PyQt.QtGui import QIcon
 
 from ...algorithms.core.errors import CptError
+from ...algorithms.core.translation import tr
 from ...algorithms.packages import unmet_needs
 from ..about import icon
 from .parameters import Parameters
@@ -37,6 +38,8 @@ class Tool(QgsProcessingAlgorithm):
     GROUP: ClassVar[str]
     # The group that its outputs arrive in
     RESULT: ClassVar[str]
+    # What users may search the toolbox for, with commas between
+    TAGS: ClassVar[str]
     _when_finished: Sequence[Callable[[], None]] = ()
 
     def declare(self, add: Parameters) -> None:
@@ -46,23 +49,23 @@ class Tool(QgsProcessingAlgorithm):
         return self.ID
 
     def displayName(self) -> str:
-        return self.TITLE
+        return tr(self.TITLE)
 
     def groupId(self) -> str:
         return self.GROUP
 
     def group(self) -> str:
-        return _GROUPS[self.GROUP]
+        return tr(_GROUPS[self.GROUP])
 
     def icon(self) -> QIcon:
         return icon(self.GROUP)
 
     def tags(self) -> list[str]:
-        return ["cpt", "cone", "geotechnical", self.ID]
+        return ["cpt", "cone", "geotechnical", self.ID, *tr(self.TAGS).split(", ")]
 
     def shortHelpString(self) -> str:
         paragraphs = cleandoc(self.__doc__ or "").split("\n\n")
-        return "\n".join(" ".join(paragraph.split()) for paragraph in paragraphs)
+        return "\n".join(tr(" ".join(paragraph.split())) for paragraph in paragraphs)
 
     def shortDescription(self) -> str:
         return self.shortHelpString().partition("\n")[0]
@@ -106,7 +109,7 @@ class Tool(QgsProcessingAlgorithm):
         execute = import_module(f"{type(self).__module__}_run").execute
         values = ParameterValues(self, parameters, context)
         try:
-            with RunContext(values, self._inputs, feedback, self.RESULT) as run:
+            with RunContext(values, self._inputs, feedback, tr(self.RESULT)) as run:
                 execute(run)
                 results = run.outputs.commit()
             self._when_finished = run.when_finished

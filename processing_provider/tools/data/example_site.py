@@ -13,6 +13,7 @@ class ExampleSite(Tool):
     """
 
     ID, TITLE, GROUP, RESULT = "examplesite", "Example site", "data", "Example site"
+    TAGS = "demo, sample data, tutorial, test data"
 
     def declare(self, add: Parameters) -> None:
         add.number("SOUNDINGS", "Number of soundings", "About 1,600 readings each.", 60, 1, 10_000)

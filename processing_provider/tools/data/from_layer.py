@@ -31,6 +31,7 @@ class FromLayer(Tool):
     """
 
     ID, TITLE, GROUP, RESULT = "fromlayer", "Readings from a layer", "data", "Site investigation"
+    TAGS = "convert, table, spreadsheet, field mapping, columns, units of measure"
 
     def declare(self, add: Parameters) -> None:
         add.layer("INPUT", "Layer or table", "One feature per reading.", TABLE)

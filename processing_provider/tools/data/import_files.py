@@ -14,6 +14,10 @@ class ImportFiles(Tool):
     """
 
     ID, TITLE, GROUP, RESULT = "import", "Import files", "data", "Site investigation"
+    TAGS = (
+        "load, open, read, gef, bro, xml, ags, ags4, sgf, dov, usgs, csv, excel, xlsx, borehole, "
+        "cptu, piezocone"
+    )
 
     def declare(self, add: Parameters) -> None:
         folder = Qgis.ProcessingFileParameterBehavior.Folder

@@ -11,6 +11,7 @@ class IndicatorKrige(Tool):
     """
 
     ID, TITLE, GROUP, RESULT = "indicatorkrige", "Indicator kriging", "kriging", "Indicator kriging"
+    TAGS = "probability, exceedance, threshold, categorical, cross-validation, geostatistics"
 
     def declare(self, add: Parameters) -> None:
         add.layer("INPUT", "Points", "One value per position.")
@@ -34,5 +35,5 @@ class IndicatorKrige(Tool):
             "0 where one class is certain, 1 where all are alike.",
             True,
         )
-        add.report("The maps, and each point predicted from the others.")
-        add.score("ACCURACY", "Share of points whose class the others predict")
+        add.report("The maps, and their cross-validation.")
+        add.score("ACCURACY", "Share of points classed rightly in cross-validation")

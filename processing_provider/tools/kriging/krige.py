@@ -12,6 +12,10 @@ class Krige(Tool):
     """
 
     ID, TITLE, GROUP, RESULT = "krige", "Krige", "kriging", "Kriging"
+    TAGS = (
+        "kriging, interpolation, ordinary, universal, external drift, grid, contours, "
+        "cross-validation, geostatistics"
+    )
 
     def declare(self, add: Parameters) -> None:
         add.layer("INPUT", "Points", "One value per position.")
@@ -56,5 +60,5 @@ class Krige(Tool):
             "Those points, with estimate and estimate_sd.",
             optional=True,
         )
-        add.report("The variogram, and each point predicted from the others.")
+        add.report("The variogram, and its cross-validation.")
         add.score("RMSE", "Cross-validation RMSE")

@@ -9,7 +9,8 @@ class SliceReadings(Tool):
     gets no value, rather than a misleading one.
     """
 
-    ID, TITLE, GROUP, RESULT = "slice", "Slice", "kriging", "Slice"
+    ID, TITLE, GROUP, RESULT = "slice", "Summarise by depth range", "kriging", "Slice"
+    TAGS = "slice, average, mean, minimum, percentile, depth interval, statistics, shear strength"
 
     def declare(self, add: Parameters) -> None:
         add.readings()
@@ -31,7 +32,7 @@ class SliceReadings(Tool):
         add.number("UNIT", "Within unit (0 = any)", "The number from 'Find units'.", 0, 0)
         add.advanced.number(
             "MIN_COVERAGE",
-            "Least share of the range measured",
+            "Minimum share of the range measured",
             "For a range with a base.",
             0.8,
             0,

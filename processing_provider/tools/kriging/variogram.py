@@ -12,6 +12,10 @@ class VariogramTool(Tool):
     """
 
     ID, TITLE, GROUP, RESULT = "variogram", "Variogram", "kriging", "Variogram"
+    TAGS = (
+        "semivariogram, correlation length, scale of fluctuation, anisotropy, nugget, sill, "
+        "range, geostatistics"
+    )
 
     def declare(self, add: Parameters) -> None:
         add.layer("INPUT", "Points or readings", "Any point layer.")

@@ -8,10 +8,11 @@ class VoxelModelTool(Tool):
 
     The rasters have a band per level, and follow the map's elevation controller (View > Data
     Filtering). Each voxel draws on several holes, and the model stops at the ground and at the
-    reach of the data. It is validated by leaving out whole holes.
+    reach of the data. Its cross-validation leaves out whole holes.
     """
 
     ID, TITLE, GROUP, RESULT = "voxelmodel", "Voxel model", "kriging", "Voxel model"
+    TAGS = "3d kriging, block model, volume, paraview, vtk, cross-validation, geostatistics"
 
     def declare(self, add: Parameters) -> None:
         add.layer("INPUT", "Readings or samples", "Points with an elevation.")
@@ -75,5 +76,5 @@ class VoxelModelTool(Tool):
             "VTK image data (*.vti)",
             made=False,
         )
-        add.report("Cuts through the model, its volumes and its validation.")
-        add.score("SCORE", "Held-out accuracy for classes, or RMSE for values")
+        add.report("Cuts through the model, its volumes and its cross-validation.")
+        add.score("SCORE", "Cross-validation accuracy for classes, or RMSE for values")

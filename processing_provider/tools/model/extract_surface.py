@@ -6,6 +6,7 @@ class ExtractSurface(Tool):
     """Copies one band of a ground model's raster, for tools that take no band number."""
 
     ID, TITLE, GROUP, RESULT = "extractsurface", "Extract a surface", "model", "Surface"
+    TAGS = "band, raster, horizon, terrain"
 
     def declare(self, add: Parameters) -> None:
         add.raster(

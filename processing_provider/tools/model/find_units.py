@@ -12,6 +12,7 @@ class FindUnits(Tool):
     """
 
     ID, TITLE, GROUP, RESULT = "findunits", "Find units", "model", "Units"
+    TAGS = "stratigraphy, strata, layers, correlation, picks, horizons, segmentation"
 
     def declare(self, add: Parameters) -> None:
         declare_units(add)

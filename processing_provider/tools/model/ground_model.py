@@ -4,18 +4,24 @@ from .parameters import declare_dem, declare_surfaces, declare_unit_outputs, dec
 
 
 class GroundModel(Tool):
-    """Builds a ground model from readings: units, picks, surfaces, thicknesses and uncertainty.
+    """Builds a ground model from readings: units, picks, surfaces, isopachs and uncertainty.
 
     It runs 'Find units' and then 'Surfaces from picks'. To correct the model, edit the elevation
     of some picks, and run it again with that layer as the manual picks.
     """
 
     ID, TITLE, GROUP, RESULT = "groundmodel", "Ground model", "model", "Ground model"
+    TAGS = (
+        "geological model, stratigraphy, layers, horizons, isopach, thickness, contours, volume, "
+        "uncertainty, cross-validation, kriging"
+    )
 
     def declare(self, add: Parameters) -> None:
         declare_units(add)
         declare_dem(add)
         declare_surfaces(add)
         declare_unit_outputs(add, picks_are_optional=True)
-        add.report("The units, a section, maps, errors, volumes and the picks to review.")
+        add.report(
+            "The units, a cross-section, maps, cross-validation, volumes and the picks to review."
+        )
         add.score("UNITS", "Number of units")

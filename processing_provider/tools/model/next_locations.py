@@ -11,6 +11,7 @@ class NextLocations(Tool):
     """
 
     ID, TITLE, GROUP, RESULT = "nextlocations", "Where to test next", "model", "Next locations"
+    TAGS = "site investigation, planning, sampling design, optimise, optimize, uncertainty"
 
     def declare(self, add: Parameters) -> None:
         add.layer("INPUT", "Picks", "From 'Ground model', 'Find units' or 'Pick one horizon'.")
@@ -29,7 +30,11 @@ class NextLocations(Tool):
         )
         add.number("CLEARANCE", "Clearance from them (m)", "Added around each zone.", 0.0, 0)
         add.number(
-            "MIN_SPACING", "Least spacing (m)", "From each other, and from existing holes.", 0.0, 0
+            "MIN_SPACING",
+            "Minimum spacing (m)",
+            "From each other, and from existing holes.",
+            0.0,
+            0,
         )
         add.raster("DEM", "Elevation model", "For the depth to reach.")
         add.grid()

@@ -47,8 +47,16 @@ def declare_unit_outputs(add: Parameters, picks_are_optional: bool) -> None:
 def declare_surfaces(add: Parameters) -> None:
     add.grid()
     add.tile()
-    add.advanced.number("THICKER_THAN", "Thickness to test (m)", "For 'Chance thicker'.", 1.0, 0)
-    add.advanced.number("ABOVE_LEVEL", "Level to test (m)", "For 'Chance above'.", 0.0)
+    add.advanced.number(
+        "THICKER_THAN",
+        "Thickness to test (m)",
+        "For the probability that thickness exceeds it.",
+        1.0,
+        0,
+    )
+    add.advanced.number(
+        "ABOVE_LEVEL", "Level to test (m)", "For the probability that a unit lies above it.", 0.0
+    )
     add.advanced.layer(
         "REFERENCE_PICKS",
         "Reference picks",
@@ -57,22 +65,22 @@ def declare_surfaces(add: Parameters) -> None:
     )
     add.raster_output("SURFACES", "Elevation", "A band per horizon.")
     add.raster_output("SD", "Standard deviation", "Of each horizon's elevation, in metres.", True)
-    add.raster_output("THICKNESS", "Thickness", "A band per unit that has a base.", True)
+    add.raster_output("THICKNESS", "Thickness (isopachs)", "A band per unit that has a base.", True)
     add.contours()
     add.raster_output("DEPTH", "Depth below ground", "A band per horizon.", True, made=False)
     add.raster_output(
-        "PRESENCE", "Chance present", "That each unit is there at all.", True, made=False
+        "PRESENCE", "Probability of presence", "That each unit is there at all.", True, made=False
     )
     add.raster_output(
         "THICKER",
-        "Chance thicker",
+        "Probability that thickness exceeds",
         "That each unit passes the thickness to test.",
         True,
         made=False,
     )
     add.raster_output(
         "ABOVE",
-        "Chance above",
+        "Probability above level",
         "That some of each unit lies above the level to test.",
         True,
         made=False,

@@ -12,6 +12,7 @@ class PickHorizon(Tool):
     """
 
     ID, TITLE, GROUP, RESULT = "pickhorizon", "Pick one horizon", "model", "Horizon"
+    TAGS = "bearing layer, founding level, top of sand, contact, threshold"
 
     def declare(self, add: Parameters) -> None:
         add.readings()
@@ -27,7 +28,7 @@ class PickHorizon(Tool):
         add.number("THRESHOLD", "Rule: threshold", "In the field's unit.", 10.0)
         add.number(
             "MIN_THICKNESS",
-            "Least thickness (m)",
+            "Minimum thickness (m)",
             "Of the rule's layer (1 if empty), or of each class (3 if empty).",
             None,
             0,

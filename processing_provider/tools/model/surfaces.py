@@ -11,9 +11,13 @@ class Surfaces(Tool):
     """
 
     ID, TITLE, GROUP, RESULT = "surfaces", "Surfaces from picks", "model", "Surfaces"
+    TAGS = (
+        "horizons, isopach, thickness, contours, volume, probability, interpolation, "
+        "cross-validation, kriging"
+    )
 
     def declare(self, add: Parameters) -> None:
         add.layer("INPUT", "Picks", "Points with an elevation, and a horizon number or name.")
         declare_dem(add)
         declare_surfaces(add)
-        add.report("A section, maps, errors and volumes.")
+        add.report("A cross-section, maps, cross-validation and volumes.")

@@ -3,7 +3,7 @@ from ...framework.tool import Tool
 
 
 class SyntheticCpts(Tool):
-    """Predicts a CPT at each target point, with 5% and 95% bounds calibrated on left-out soundings.
+    """Predicts a CPT at each target point, with 5% and 95% bounds calibrated by cross-validation.
 
     The result is a layer of readings, marked as synthetic so that it is never mixed with measured
     ones or learnt from. It is smoother than a real sounding, and does not replace one. The default
@@ -11,6 +11,7 @@ class SyntheticCpts(Tool):
     """
 
     ID, TITLE, GROUP, RESULT = "syncpt", "Synthetic CPTs", "model", "Synthetic CPTs"
+    TAGS = "predict, virtual, pseudo, interpolate, neural network, cross-validation, offshore"
 
     def declare(self, add: Parameters) -> None:
         add.readings()
@@ -70,5 +71,5 @@ class SyntheticCpts(Tool):
         add.file_output(
             "AGS4", "AGS4 file", "The holes' type is SYN.", "AGS files (*.ags)", made=False
         )
-        add.report("Every method on left-out soundings, and those that fit nowhere.")
-        add.score("RMSE", "RMSE of ln qc on left-out soundings")
+        add.report("Every method's cross-validation, and the soundings that fit nowhere.")
+        add.score("RMSE", "Cross-validation RMSE of ln qc")

@@ -9,6 +9,7 @@ class Logs(Tool):
     """
 
     ID, TITLE, GROUP, RESULT = "logs", "Log sheets", "sheets", "Logs"
+    TAGS = "plot, profile, print, pdf, cptu, sounding"
 
     def declare(self, add: Parameters) -> None:
         add.readings()

@@ -17,6 +17,7 @@ class MapSheets(Tool):
     """
 
     ID, TITLE, GROUP, RESULT = "mapsheets", "Map sheets", "sheets", "Map sheets"
+    TAGS = "print, layout, pdf, plan, contour map, isopach"
 
     def flags(self) -> Any:
         # Layouts belong to the main thread.
@@ -30,7 +31,7 @@ class MapSheets(Tool):
             optional=False,
         )
         add.raster("SD", "Their standard deviation", "Shown as an inset.")
-        add.raster("THICKNESS", "Thickness of the units", "Adds a sheet per unit.")
+        add.raster("THICKNESS", "Thickness of the units", "Adds an isopach sheet per unit.")
         add.whole_layer(
             "CONTOURS",
             "Contours",

@@ -3,13 +3,14 @@ from ...framework.tool import Tool
 
 
 class SectionTool(Tool):
-    """Draws a section along each line, with units, their uncertainty and the nearby soundings.
+    """Draws a cross-section along each line, with units, their uncertainty and nearby soundings.
 
     The PDF is at true scales. In the layers, which have no CRS, x is the distance along the line
     and y the elevation times the exaggeration. Further sections lie below the first.
     """
 
-    ID, TITLE, GROUP, RESULT = "section", "Sections", "sheets", "Sections"
+    ID, TITLE, GROUP, RESULT = "section", "Cross-sections", "sheets", "Cross-sections"
+    TAGS = "cross section, profile, long section, fence, chainage, print, pdf, dxf"
 
     def declare(self, add: Parameters) -> None:
         add.readings()
@@ -21,7 +22,7 @@ class SectionTool(Tool):
         add.advanced.raster("VOXELS", "Voxel model", "Drawn in place of the units.")
         add.number(
             "MAX_OFFSET",
-            "Greatest offset of a sounding (m, 0 = automatic)",
+            "Maximum offset of a sounding (m, 0 = automatic)",
             "Automatic is a tenth of the line's length. Where traces would overlap, the nearest "
             "is drawn.",
             0.0,

@@ -10,13 +10,14 @@ class ApplyModel(Tool):
     """
 
     ID, TITLE, GROUP, RESULT = "applymodel", "Apply a model", "soil", "Prediction"
+    TAGS = "predict, machine learning, classify, saved model"
 
     def declare(self, add: Parameters) -> None:
         add.layer(
             "INPUT", "Readings or other points", "With the fields that the model was fitted on."
         )
         add.model("MODEL", "Model", "A file saved by 'Cluster' or by one of the training tools.")
-        add.least_thickness()
+        add.minimum_thickness()
         add.layer_output(
             "OUTPUT",
             "Prediction",

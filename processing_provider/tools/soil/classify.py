@@ -5,10 +5,14 @@ from ...framework.tool import Tool
 class Classify(Tool):
     """Gives each reading its soil behaviour type on one of Robertson's charts, and merges layers.
 
-    Readings that have not been through 'Interpret' are interpreted with its defaults first.
+    Readings that have not been interpreted yet get the default assumptions.
     """
 
     ID, TITLE, GROUP, RESULT = "classify", "Classify by chart", "soil", "Soil behaviour type"
+    TAGS = (
+        "soil behaviour type, soil behavior type, sbt, sbtn, robertson, soil classification, "
+        "lithology"
+    )
 
     def declare(self, add: Parameters) -> None:
         add.readings()
@@ -19,7 +23,7 @@ class Classify(Tool):
             "and 2010 charts need no stresses.",
             ("ic", "ic_qt", "robertson1986", "robertson1990", "robertson2010", "robertson2016"),
         )
-        add.least_thickness()
+        add.minimum_thickness()
         add.layer_output(
             "OUTPUT", "Classified readings", "The readings with sbt, sbt_name and off_chart."
         )

@@ -10,6 +10,7 @@ class Cluster(Tool):
     """
 
     ID, TITLE, GROUP, RESULT = "cluster", "Cluster", "soil", "Classes"
+    TAGS = "gaussian mixture, k-means, x-means, unsupervised, machine learning, facies"
 
     def declare(self, add: Parameters) -> None:
         add.layer("INPUT", "Readings or other points", "Readings are interpreted first if need be.")
@@ -36,8 +37,17 @@ class Cluster(Tool):
             "Only mixtures follow elongated classes.",
             ("mixture", "xmeans", "kmeans"),
         )
-        add.number("MIN_CLASSES", "Fewest classes", "Make both equal to fix the count.", 2, 1, 30)
-        add.number("MAX_CLASSES", "Most classes", "Every count between is tried.", 12, 1, 30)
+        add.number(
+            "MIN_CLASSES",
+            "Minimum number of classes",
+            "Make both equal to fix the count.",
+            2,
+            1,
+            30,
+        )
+        add.number(
+            "MAX_CLASSES", "Maximum number of classes", "Every count between is tried.", 12, 1, 30
+        )
         add.advanced.choice(
             "CRITERION",
             "Criterion for a mixture's count",
@@ -52,7 +62,7 @@ class Cluster(Tool):
         )
         add.advanced.flag("UNIFORM", "Sample evenly over stratigraphic depth", "It needs z_strat.")
         add.advanced.layer("SAMPLES", "Samples", "For a biplot in the report.", optional=True)
-        add.advanced.least_thickness()
+        add.advanced.minimum_thickness()
         add.advanced.seed()
         add.layer_output(
             "OUTPUT", "Clustered points", "With cluster, cluster_name, probability and uncertainty."

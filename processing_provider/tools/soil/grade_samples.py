@@ -10,6 +10,7 @@ class GradeSamples(Tool):
     """
 
     ID, TITLE, GROUP, RESULT = "gradesamples", "Grade samples", "soil", "Grades"
+    TAGS = "rock mass, quality, laboratory, ucs, principal components, pca"
 
     def declare(self, add: Parameters) -> None:
         add.layer("INPUT", "Samples", "A point per specimen.")

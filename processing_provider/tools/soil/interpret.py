@@ -10,7 +10,17 @@ class Interpret(Tool):
     depth are not interpreted.
     """
 
-    ID, TITLE, GROUP, RESULT = "interpret", "Interpret", "soil", "Interpretation"
+    ID, TITLE, GROUP, RESULT = (
+        "interpret",
+        "Interpret CPT (CPTu) readings",
+        "soil",
+        "Interpretation",
+    )
+    TAGS = (
+        "cptu, piezocone, normalise, normalize, robertson, qt, ic, effective stress, unit weight, "
+        "undrained shear strength, su, ocr, friction angle, relative density, modulus, shear wave "
+        "velocity, permeability, water table"
+    )
 
     def declare(self, add: Parameters) -> None:
         add.readings()
@@ -26,7 +36,7 @@ class Interpret(Tool):
         add.choices(
             "CORRELATIONS",
             "Correlations",
-            "Undrained strength (su), OCR, friction angle (phi), relative density (dr), "
+            "Undrained shear strength (su), OCR, friction angle (phi), relative density (dr), "
             "constrained modulus and shear-wave velocity (vs), each only in the soils where it "
             "holds.",
             ("su", "ocr", "phi", "dr", "modulus", "vs"),

@@ -8,7 +8,7 @@ def declare_logs(add: Parameters, hint: str) -> None:
     add.layer("LOGS", "Borehole logs or samples", hint, TABLE, optional=True)
     add.number(
         "MAX_DISTANCE",
-        "Greatest distance to a sounding (m)",
+        "Maximum distance to a sounding (m)",
         "Each borehole goes with its nearest.",
         10.0,
         0,

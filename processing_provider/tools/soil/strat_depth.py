@@ -6,6 +6,7 @@ class StratDepth(Tool):
     """Adds z_strat, each point's height above a reference horizon, so that dipping beds line up."""
 
     ID, TITLE, GROUP, RESULT = "stratdepth", "Stratigraphic depth", "soil", "Stratigraphic depth"
+    TAGS = "flatten, datum, reference horizon, stratigraphy, dip"
 
     def declare(self, add: Parameters) -> None:
         add.layer(

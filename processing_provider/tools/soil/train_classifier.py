@@ -11,6 +11,10 @@ class TrainClassifier(Tool):
     """
 
     ID, TITLE, GROUP, RESULT = "trainclassifier", "Train a soil classifier", "soil", "Classifier"
+    TAGS = (
+        "machine learning, supervised, decision tree, c4.5, random forest, lstm, "
+        "cross-validation, borehole"
+    )
 
     def declare(self, add: Parameters) -> None:
         declare_logs(add, "If empty, the labels are a field of the readings.")
@@ -63,12 +67,12 @@ class TrainClassifier(Tool):
         )
         add.advanced.number(
             "MIN_LEAF",
-            "C4.5: fewest readings in a leaf (0 = automatic)",
+            "C4.5: minimum readings in a leaf (0 = automatic)",
             "Automatic is 0.5%. The classic value is 2.",
             0,
             0,
         )
         add.advanced.seed()
         add.model_output("For 'Apply a model'.", optional=False)
-        add.report("Every method beside the chart, on left-out soundings.")
-        add.score("BALANCED_ACCURACY", "Mean recall of the classes, on left-out soundings")
+        add.report("Every method beside the chart, in cross-validation.")
+        add.score("BALANCED_ACCURACY", "Mean recall of the classes, in cross-validation")

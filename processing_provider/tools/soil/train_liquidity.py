@@ -11,6 +11,7 @@ class TrainLiquidity(Tool):
     """
 
     ID, TITLE, GROUP, RESULT = "trainliquidity", "Train a liquidity model", "soil", "Liquidity"
+    TAGS = "liquidity index, atterberg, consistency, lstm, machine learning, cross-validation"
 
     def declare(self, add: Parameters) -> None:
         declare_logs(add, "If empty, the index is a field of the readings.")
@@ -31,5 +32,5 @@ class TrainLiquidity(Tool):
         )
         add.advanced.seed()
         add.model_output("For 'Apply a model'.", optional=False)
-        add.report("The model beside a regression on qc, on left-out soundings.")
-        add.score("RMSE", "RMSE on left-out soundings")
+        add.report("The model beside a regression on qc, in cross-validation.")
+        add.score("RMSE", "Cross-validation RMSE")

@@ -74,7 +74,7 @@ def test_every_tool_runs_and_speaks_in_another_language(translated, tool, tmp_pa
 
 
 def test_errors_are_translated(translated, readings):
-    with pytest.raises(QgsProcessingException, match="«.*'nothing'"):
+    with pytest.raises(QgsProcessingException, match=r"«.*'nothing'"):
         run("krige", INPUT=readings, FIELD="nothing")
     assert definition_of("krige").displayName() == "«Krige»"
 

@@ -63,6 +63,8 @@ def kriging_variogram(
     fixed = options.fixed
     is_single = fixed.partial_sill is not None or not set(options.models) <= set(MODELS)
     if is_single or not fixed.ratio:
+        if best is None and len(options.models) == 1:
+            best = _fitted(data, options.models[0], options, progress)
         best = best or best_variogram(data, options, progress)[0]
         if is_single:
             return best
@@ -95,20 +97,24 @@ def _declustered(data: Observations) -> Observations:
 def best_variogram(
     data: Observations, options: KrigingOptions, progress: Progress
 ) -> tuple[Variogram, dict[str, float]]:
-    """The one fitted model that predicts left-out points best, and the RMSE of any rivals."""
+    """The one fitted model that predicts left-out points best, and the RMSE of each."""
     _require_fittable(data, options, progress)
     variograms, scores = {}, {}
     for i, model in enumerate(options.models):
         part = progress.part(i / len(options.models), (i + 1) / len(options.models))
-        fit = fit_unbounded if model in UNBOUNDED_MODELS else fit_variogram
-        variograms[model] = fit(data, model, options.drift, options.fixed, part)
-        if len(options.models) == 1:
-            return variograms[model], {}
+        variograms[model] = _fitted(data, model, options, part)
         kriging = build_kriging(data, variograms[model], options.drift, options.neighbours)
         scores[model] = cross_validate(kriging, part)[0].rmse
     # The Gaussian model's smoothness is a strong claim, so it has to win clearly.
     best = min(scores, key=lambda model: scores[model] * (1.03 if model == "gaussian" else 1.0))
     return variograms[best], scores
+
+
+def _fitted(
+    data: Observations, model: str, options: KrigingOptions, progress: Progress
+) -> Variogram:
+    fit = fit_unbounded if model in UNBOUNDED_MODELS else fit_variogram
+    return fit(data, model, options.drift, options.fixed, progress)
 
 
 def _require_fittable(data: Observations, options: KrigingOptions, progress: Progress) -> None:

@@ -10,10 +10,10 @@ from .table import Array
 SAME_SPOT = 5.0
 
 
-def spots(xy: Array) -> Array:
-    """A number for each hole, shared by those linked by steps of SAME_SPOT metres or less."""
+def spots(xy: Array, step: float = SAME_SPOT) -> Array:
+    """A number for each hole, shared by those linked by steps of so many metres or less."""
     located = np.flatnonzero(np.isfinite(xy[:, 0]))
-    pairs = located[cKDTree(xy[located]).query_pairs(SAME_SPOT, output_type="ndarray")]
+    pairs = located[cKDTree(xy[located]).query_pairs(step, output_type="ndarray")]
     links = coo_matrix((np.ones(len(pairs)), tuple(pairs.T)), shape=(len(xy), len(xy)))
     return np.asarray(connected_components(links, directed=False)[1])
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..core.folds import SAME_SPOT, spots
 from ..core.outline import nearest_distances
 from ..core.progress import Progress
 from ..core.table import Array, Sampler
@@ -29,6 +30,8 @@ _UNINFORMATIVE = 30.0
 # A surface meets each level within so many of its standard deviations, or else these metres.
 _ALLOWED_SDS, _ALLOWED_METRES = 2.0, 0.02
 _MOST_TIGHTENINGS = 20
+# A retest lies within these shares of the holes' spacing and of the site's length: about a cell.
+_RETEST_OF_SPACING, _RETEST_OF_SITE = 0.15, 0.004
 
 
 class LevelModels:
@@ -110,13 +113,28 @@ def _honouring(
     return kriging
 
 
+def with_retests_joined(xy: Array, is_preferred: Array | None = None) -> Array:
+    """The positions, with holes that no map could tell apart moved onto the first preferred one.
+
+    Two that disagree a step apart would otherwise make the whole surface as rough as that.
+    """
+    places = xy[distinct_positions(xy)[0]]
+    if len(places) < 3:
+        return xy
+    spacing, length = np.median(nearest_distances(places)), np.ptp(xy, axis=0).max()
+    group = spots(xy, min(_RETEST_OF_SPACING * spacing, _RETEST_OF_SITE * length, SAME_SPOT))
+    order = np.arange(len(xy)) if is_preferred is None else np.argsort(~is_preferred, kind="stable")
+    return np.asarray(xy[order[np.unique(group[order], return_index=True)[1]]][group])
+
+
 def krige_ground(xy: Array, levels: Array, progress: Progress) -> Kriging | None:
     """None where no hole has both a position and a ground level."""
     located = np.isfinite(xy).all(axis=1)
-    data = Observations.of(xy, levels).cleaned(Progress())
+    holes = with_retests_joined(xy[located])
+    data = Observations.of(holes, levels[located]).cleaned(Progress())
     if not len(data):
         return None
-    return LevelModels(xy[located]).krige(data, np.zeros(len(data)), progress, _ROUGH_MODELS)
+    return LevelModels(holes).krige(data, np.zeros(len(data)), progress, _ROUGH_MODELS)
 
 
 def ground_at(

@@ -6,13 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.errors import CptError, counted
+from ..core.errors import CptError, counted, some_of
 from ..core.progress import Progress
 from ..core.table import Array, filled
 from ..geostatistics.elevation import ASSUMED_RELIEF, LEVELS_TO_FIT, LevelModels
 from ..geostatistics.kriging import Kriging, build_kriging
 from ..geostatistics.observations import Observations, distinct_positions
 from ..stratigraphy.picks import ABSENT, FOUND, NOT_REACHED, PREDRILLED, Picks
+
+# In metres, beyond the picks' own errors: the least that is worth a warning
+_DISAGREEMENT = 0.3
 
 
 @dataclass(frozen=True)
@@ -25,8 +28,8 @@ class Evidence:
     variance: Array
 
     @classmethod
-    def of(cls, picks: Picks, row: int, above: Array, progress: Progress) -> Evidence:
-        """`above` is the surface over this horizon, at each hole."""
+    def of(cls, picks: Picks, row: int, xy: Array, above: Array, progress: Progress) -> Evidence:
+        """`xy` has the holes' places, and `above` the surface over this horizon at each."""
         name, status, level = picks.names[row], picks.status[row], picks.level[row]
         before = picks.elevation[row - 1] if row else picks.ground
         is_absent = (status == ABSENT) | ((status == FOUND) & (level >= before - 1e-6))
@@ -38,7 +41,8 @@ class Evidence:
         side = np.select([rises, status == NOT_REACHED], [1, -1], 0)
         if np.isnan(level).all():
             raise CptError(f"'{name}' has no pick with an elevation or a bound.")
-        evidence = cls(picks.xy, level, side, np.where(side, 0.0, filled(picks.sd[row], 0.0) ** 2))
+        level = _without_overruled(picks, row, xy, level, side, progress)
+        evidence = cls(xy, level, side, np.where(side, 0.0, filled(picks.sd[row], 0.0) ** 2))
         if (count := int(evidence.is_found.sum())) < LEVELS_TO_FIT:
             progress.warn(
                 f"'{name}' was found in only {counted(count, 'hole')}, too few to fit a "
@@ -77,3 +81,22 @@ class Evidence:
 
     def _over(self, base: Array) -> Observations:
         return Observations.of(self.xy, self.level - base, self.variance)
+
+
+def _without_overruled(
+    picks: Picks, row: int, xy: Array, level: Array, side: Array, progress: Progress
+) -> Array:
+    """The levels, less those of automatic picks that share their place with a manual one."""
+    first, place = distinct_positions(xy)
+    floor, ceiling = np.full(len(first), -np.inf), np.full(len(first), np.inf)
+    allowed = 2 * filled(picks.sd[row], 0.0)
+    np.fmax.at(floor, place, np.where(side >= 0, level - allowed, np.nan))
+    np.fmin.at(ceiling, place, np.where(side <= 0, level + allowed, np.nan))
+    if (disagrees := (floor - ceiling > _DISAGREEMENT)[place]).any():
+        progress.warn(
+            f"Holes at one place disagree on '{picks.names[row]}': "
+            f"{some_of(picks.ids[disagrees], 8)}. The surface follows a manual pick there, or "
+            "else the picks that found it."
+        )
+    has_manual = np.bincount(place, picks.is_manual[row])[place] > 0
+    return np.where(has_manual & ~picks.is_manual[row], np.nan, level)

@@ -15,6 +15,7 @@ from ..geostatistics.elevation import (
     LevelModels,
     ground_at,
     krige_ground,
+    with_retests_joined,
 )
 from ..geostatistics.kriging import Kriging, build_kriging
 from ..geostatistics.observations import distinct_positions
@@ -126,25 +127,26 @@ def fit_surfaces(
             "'Find units' (cpt:findunits) gives the layers in each one."
         )
     require_order(picks, picks.status == FOUND)
-    models, no_advance = LevelModels(picks.xy), progress.part(0, 0)
-    kriged = krige_ground(picks.xy, picks.ground, no_advance)
+    xy = with_retests_joined(picks.xy, picks.is_manual.any(axis=0))
+    models, no_advance = LevelModels(xy), progress.part(0, 0)
+    kriged = krige_ground(xy, picks.ground, no_advance)
     surfaces = Surfaces(picks, kriged, dem, [])
-    ground = Estimate(*ground_at(picks.xy, dem, kriged, no_advance))
-    held = HeldOut.among(picks.xy)
+    ground = Estimate(*ground_at(xy, dem, kriged, no_advance))
+    held = HeldOut.among(xy)
     ground_left_out = ground.take(held.rows)
     if kriged:
-        on_dem = np.isfinite(dem(picks.xy)) if dem else np.zeros(len(picks.xy), dtype=bool)
+        on_dem = np.isfinite(dem(xy)) if dem else np.zeros(len(picks.xy), dtype=bool)
         without = Estimate(*held.predicted_by(kriged, no_advance))
         ground_left_out = _choose(on_dem[held.rows], ground_left_out, without)
     if dem:
-        _compare_with_dem(picks, ground.mean, np.isfinite(dem(picks.xy)), progress)
+        _compare_with_dem(picks, ground.mean, np.isfinite(dem(xy)), progress)
     known, left_out = _Overburden(ground, ground), _Overburden(ground_left_out, ground_left_out)
     for row, name in enumerate(picks.names):
         part = progress.part(row / len(picks.names), (row + 1) / len(picks.names))
-        evidence = Evidence.of(picks, row, known.above.mean, part)
+        evidence = Evidence.of(picks, row, xy, known.above.mean, part)
         basis = _best_basis(evidence, known, left_out, held, models, no_advance)
         kriging = evidence.kriged(known.base(basis), models, part.part(0, 0))
-        known = known.stacked(Estimate(*kriging.predict(picks.xy, progress=no_advance)), basis)
+        known = known.stacked(Estimate(*kriging.predict(xy, progress=no_advance)), basis)
         left_out = left_out.stacked(Estimate(*held.predicted_by(kriging, no_advance)), basis)
         observed, sd = picks.elevation[row, held.rows], filled(picks.sd[row, held.rows], 0.0)
         scored = np.isfinite(observed)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.spatial import ConvexHull
@@ -17,6 +17,7 @@ from cpt_mapper.algorithms.core.progress import Progress
 from cpt_mapper.algorithms.geostatistics.averaged_variogram import AveragedVariogram
 from cpt_mapper.algorithms.geostatistics.fitting import Constraints
 from cpt_mapper.algorithms.geostatistics.kriging import KrigingOptions, build_kriging
+from cpt_mapper.algorithms.geostatistics.elevation import with_retests_joined
 from cpt_mapper.algorithms.geostatistics.mapping import krige_map
 from cpt_mapper.algorithms.geostatistics.model_choice import best_variogram, fit_kriging
 from cpt_mapper.algorithms.geostatistics.observations import Observations
@@ -71,6 +72,18 @@ def test_shallow_soundings_do_not_push_a_deep_horizon_away():
     assert_allclose(first_level(fit_surfaces(picks), xy)[0], -27, atol=2)
 
 
+def test_a_retest_that_disagrees_does_not_roughen_the_whole_surface():
+    rng = np.random.default_rng(0)
+    xy = scattered(rng, 50)
+    level, places, progress = -4 + np.sin(xy[:, 0] / 90), within(rng, xy), Progress()
+    plain = first_level(fit_surfaces(cone_picks(xy, level)), places)
+    picks = cone_picks(np.vstack([xy, xy[0] + 0.3]), np.append(level, 1.0))
+    assert_allclose(first_level(fit_surfaces(picks, None, progress), places), plain, atol=0.01)
+    assert "disagree on 'Horizon 1': H0, H50." in " ".join(progress.notes)
+    picks.source[0, 50] = "manual"
+    assert first_level(fit_surfaces(picks), picks.xy[50:])[0] == pytest.approx(0, abs=0.021)
+
+
 @given(st.integers(0, 9999), st.integers(4, 40), st.sampled_from([scattered, clustered]))
 def test_no_surface_contradicts_its_picks(seed, count, layout):
     rng = np.random.default_rng(seed)
@@ -79,6 +92,7 @@ def test_no_surface_contradicts_its_picks(seed, count, layout):
     level += rng.choice([0, 0, 0, 0, -9, 5], count)
     end, sd = rng.choice([-4.0, -11, -60], count), rng.choice([0.03, 0.1, 1], count)
     level[0], end[0] = -8, -60
+    assume((with_retests_joined(xy) == xy).all())
     picks = cone_picks(xy, level, end, sd)
     mapped, status = first_level(fit_surfaces(picks), xy)[0], picks.status[0]
     assert (np.abs(mapped - level) <= 2 * sd + 1e-3)[status == "found"].all()

@@ -112,9 +112,12 @@ class MapRequest:
         bytes_per_cell: int,
         progress: Progress,
         usual_cells: int = _AUTOMATIC_CELLS,
-        informed: float = math.inf,
+        informed: float | None = None,
     ) -> MapArea:
-        """`informed` is how far from a point the map knows more than the mean of the site."""
+        """`informed` is how far from a point the map knows more than the mean of the site.
+
+        Without it, that is judged by the gaps between the points.
+        """
         grid = self.grid_around(points, bytes_per_cell, usual_cells)
         outline = None
         if self.max_distance:
@@ -128,7 +131,7 @@ class MapRequest:
             outline, reach = convex_outline(points, fringe), max(reach, fringe)
             progress.note(
                 f"The map stops {fringe:g} m outside the data's outline, and {reach:g} m from the "
-                "nearest data within it. Set MASK or MAX_DISTANCE for another area."
+                "nearest data within it. For another area, give a mask or a maximum distance."
             )
         return MapArea(
             grid, cKDTree(points), max(reach, grid.cell), self.mask, outline, self.is_tile
@@ -233,12 +236,15 @@ def _widest_reach(points: Array) -> float:
     return round_up(max(_usual_gap(points), spread), (1, 1.5, 2, 3, 4, 5, 7, 10))
 
 
-def _automatic_limits(points: Array, informed: float) -> tuple[float, float]:
+def _automatic_limits(points: Array, informed: float | None) -> tuple[float, float]:
     """How far a map reaches from the nearest point, and how far past the points' outline.
 
     The usual gaps between points are always filled, and wider ones as far as the map is informed.
     """
     gap = _usual_gap(points)
+    if informed is None:
+        # The second term joins clusters, but does not fill the bend of a corridor.
+        informed = max(1.5 * gap, 2 * math.sqrt(convex_outline(points, 1e-3).area / len(points)))
     reach = min(max(informed, gap), _widest_reach(points))
-    fringe = min(informed / 2, gap / 2, _margin(points))
+    fringe = min(informed / 2, gap / 3, 0.6 * _margin(points))
     return float(f"{reach:.2g}"), float(f"{fringe:.2g}")

@@ -159,7 +159,7 @@ def _limits_text(name: str, limits: Limits) -> str:
         for side, limit in zip(("below", "above"), limits, strict=True)
         if np.isfinite(limit)
     )
-    return f"{name} is not mapped {held}. MINIMUM and MAXIMUM set other limits."
+    return f"{name} is not mapped {held}. The advanced parameters set other limits."
 
 
 def _logarithms(data: Observations, name: str) -> Observations:

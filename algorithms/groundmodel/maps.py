@@ -7,7 +7,6 @@ import numpy as np
 from ..core.grid import MapRequest, Raster, spread_over
 from ..core.progress import Progress
 from ..core.table import Array, Columns, text_array
-from ..geostatistics.kriging import informed_distance
 from ..stratigraphy.picks import unit_name
 from .simulation import chances, thickness_departures
 from .surfaces import Surfaces
@@ -88,10 +87,8 @@ def map_surfaces(
     request, progress = request or MapRequest(), progress or Progress()
     names = surfaces.picks.names
     band_count = _band_count(len(names), bool(questions))
-    informed = float(np.median([informed_distance(h.kriging) for h in surfaces.horizons]))
-    area = request.area_around(
-        surfaces.picks.xy, 4 * (band_count + len(names)), progress, informed=informed
-    )
+    # By the holes alone: an edited pick must not change the area that volumes are taken over.
+    area = request.area_around(surfaces.picks.xy, 4 * (band_count + len(names)), progress)
 
     def evaluate(points: Array, part: Progress) -> list[Array]:
         column = surfaces.at(points, part.part(0, 0.6 if questions else 1))

@@ -116,8 +116,8 @@ def pick_by_rule(
         if len(passed := np.unique(hole[meets[is_crust[meets]]])):
             (progress or Progress()).note(
                 f"In {counted(len(passed), 'sounding')}, a layer that meets the rule lies on soft "
-                f"soil, and was passed over: {some_of(soundings.ids[passed])}. Set SOFT_BELOW to "
-                "0 to pick it."
+                f"soil, and was passed over: {some_of(soundings.ids[passed])}. To pick it, set "
+                "the limit of soft soil to 0."
             )
         meets = meets[~is_crust[meets]]
     first = meets[run_starts(hole[meets])]

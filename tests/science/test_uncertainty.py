@@ -15,9 +15,9 @@ from cpt_mapper.algorithms.core.grid import MapRequest
 from cpt_mapper.algorithms.core.outline import is_beyond_outline
 from cpt_mapper.algorithms.core.progress import Progress
 from cpt_mapper.algorithms.geostatistics.averaged_variogram import AveragedVariogram
+from cpt_mapper.algorithms.geostatistics.elevation import with_retests_joined
 from cpt_mapper.algorithms.geostatistics.fitting import Constraints
 from cpt_mapper.algorithms.geostatistics.kriging import KrigingOptions, build_kriging
-from cpt_mapper.algorithms.geostatistics.elevation import with_retests_joined
 from cpt_mapper.algorithms.geostatistics.mapping import krige_map
 from cpt_mapper.algorithms.geostatistics.model_choice import best_variogram, fit_kriging
 from cpt_mapper.algorithms.geostatistics.observations import Observations
@@ -216,6 +216,17 @@ def test_the_map_of_a_dyke_stays_beside_it():
     maps = map_surfaces(fit_surfaces(cone_picks(xy, random_surface(rng)(xy))))
     cells = maps.levels.grid.centres(np.flatnonzero(np.isfinite(maps.levels.bands[0])))
     assert 10 < np.abs(cells[:, 0] - cells[:, 1]).max() / np.sqrt(2) < 70
+
+
+def test_editing_picks_leaves_the_mapped_area_as_it_is():
+    rng = np.random.default_rng(0)
+    xy = np.vstack([clustered(rng, 30), scattered(rng, 6)])
+    level = random_surface(rng)(xy)
+    before, after = (
+        map_surfaces(fit_surfaces(cone_picks(xy, own)), MapRequest(10)).levels.bands
+        for own in (level, level + 9 * (np.arange(36) % 9 == 0))
+    )
+    assert (np.isnan(before) == np.isnan(after)).all() and np.isnan(before).any()
 
 
 def test_the_map_of_alameda_keeps_to_its_soundings(shared):

@@ -7,16 +7,10 @@ import numpy as np
 
 from ..reporting.colours import class_colours
 from .errors import CptError, some_of
-from .fields import WHOLE_NUMBER_FIELDS
+from .fields import NAME_FIELDS, WHOLE_NUMBER_FIELDS
 from .table import Array, as_text, distinct_texts, in_one_spelling
 
 MOST_CLASSES = 30
-_NAME_FIELDS = {
-    "sbt": "sbt_name",
-    "cluster": "cluster_name",
-    "grade": "grade_name",
-    "predicted": "label",
-}
 
 
 @dataclass(frozen=True)
@@ -44,7 +38,7 @@ class Categories:
             )
         index = np.array([names.index(text) if text else -1 for text in texts])[rows]
         codes = list(map(int, names)) if is_coded else list(range(1, len(names) + 1))
-        if (labels := columns.get(_NAME_FIELDS.get(field, ""))) is not None:
+        if (labels := columns.get(NAME_FIELDS.get(field, ""))) is not None:
             names = [
                 f"{name} {as_text(labels[np.argmax(index == i)])}".strip()
                 for i, name in enumerate(names)

@@ -4,27 +4,15 @@ from importlib import import_module
 
 import numpy as np
 import shapely
-from scipy.spatial import cKDTree
 from shapely.geometry import LineString, box
 from shapely.geometry.base import BaseGeometry
 from shapely.prepared import prep
 
-from .folds import spots
+from .spacing import usual_spacing
 from .table import Array
 
 # shapely 1.8, which Debian 12 has, keeps it elsewhere.
 _contains_xy = getattr(shapely, "contains_xy", None) or import_module("shapely.vectorized").contains
-
-
-def nearest_distances(points: Array) -> Array:
-    """From each point to the next."""
-    return np.asarray(cKDTree(points).query(points, [2])[0][:, 0])
-
-
-def usual_spacing(holes: Array) -> float:
-    """The usual distance from one spot to the next."""
-    places = holes[np.unique(spots(holes), return_index=True)[1]]
-    return float(np.median(nearest_distances(places))) if len(places) > 1 else 50.0
 
 
 def convex_outline(holes: Array, margin: float) -> BaseGeometry:

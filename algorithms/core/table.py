@@ -72,11 +72,6 @@ def group_means(groups: Array, values: Array, count: int) -> Array:
     return np.where(sizes > 0, totals / np.maximum(sizes, 1), np.nan)
 
 
-def bin_index(values: Array, size: float) -> Array:
-    """Bin n starts at n times the size. Rounding never takes a value off an edge that it is on."""
-    return np.asarray(np.floor(values / size + 1e-4).astype(int))
-
-
 def percentiles(values: Array) -> list[float]:
     """The 10th, 50th and 90th of the known values. Evenly spaced rows stand for a longer column."""
     some = values[:: len(values) // _SUMMARISED_ROWS + 1]

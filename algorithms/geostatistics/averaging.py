@@ -15,9 +15,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import stdtrit
 
-from ..core.outline import nearest_distances
 from ..core.parallel import single_threaded_blas
 from ..core.progress import Progress
+from ..core.spacing import median_spacing
 from ..core.table import Array
 from .averaged_variogram import AveragedVariogram
 from .fitting import Constraints, PointGroup, point_groups, residuals
@@ -128,7 +128,7 @@ class _Lattice:
         detrended = residuals(data, drift)
         self._groups = point_groups(data, points, detrended, drift, fixed.nugget_range)
         span = float(np.linalg.norm(np.ptp(points, axis=0))) or fixed.nugget_range or 1.0
-        self._spacing = float(np.median(nearest_distances(points))) if len(data) > 1 else span
+        self._spacing = median_spacing(points, span)
         self._span = span
         self._noise = (fixed.nugget or 0.0) + data.errors
         size = float(np.abs(data.values).max())

@@ -9,10 +9,11 @@ from functools import cached_property
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from ..core.binning import SharedBins, bin_centres
 from ..core.errors import CptError
 from ..core.parallel import map_jobs
 from ..core.progress import Progress
-from ..core.table import Array, bin_index, group_means
+from ..core.table import Array
 from .sample_variogram import LAG_COUNT, SampleVariogram, fit_sills, usual_cutoff
 from .variogram import Variogram, correlation
 
@@ -48,21 +49,12 @@ class Composites:
         progress = progress or Progress()
         has_values = np.bincount(hole[known], minlength=len(xy)) > 0
         holes, hole = np.flatnonzero(has_values), (np.cumsum(has_values) - 1)[hole[known]]
-        level = bin_index(height[known], step)
-        count = int(np.ptp(level)) + 1
-        require_few_levels(count, step)
-        cells = hole * count + level - level.min()
+        bins = SharedBins.of(hole, height[known], step, len(holes))
+        require_few_levels(bins.count, step)
         means = map_jobs(
-            lambda column: group_means(cells, column[known], len(holes) * count),
-            list(values.T),
-            progress.part(0, 0),
+            lambda column: bins.means(column[known]), list(values.T), progress.part(0, 0)
         )
-        return cls(
-            xy[holes],
-            step,
-            int(level.min()),
-            np.stack(means, axis=1).reshape(len(holes), count, -1),
-        )
+        return cls(xy[holes], step, bins.first, np.stack(means, axis=2))
 
     @cached_property
     def is_known(self) -> Array:
@@ -70,7 +62,7 @@ class Composites:
 
     @property
     def heights(self) -> Array:
-        return np.asarray((self.lowest + np.arange(self.values.shape[1]) + 0.5) * self.step)
+        return bin_centres(self.lowest + np.arange(self.values.shape[1]), self.step)
 
     def select(
         self, holes: Array | slice = slice(None), variables: Sequence[int] | None = None

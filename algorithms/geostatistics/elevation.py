@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..core.outline import nearest_distances
 from ..core.progress import Progress
+from ..core.spacing import median_spacing
 from ..core.table import Array, Sampler
 from .averaging import Prior, average_variograms
 from .fitting import Constraints
@@ -35,8 +35,8 @@ class LevelModels:
     """Kriging for the surfaces of one site. Each surface bends to meet its own levels."""
 
     def __init__(self, holes: Array) -> None:
-        places = holes[distinct_positions(holes)[0]]
-        self._spacing = float(np.median(nearest_distances(places))) if len(places) > 1 else 1.0
+        # Collocated holes count apart here, since the surface must bend to meet each.
+        self._spacing = median_spacing(holes[distinct_positions(holes)[0]], 1.0)
         self._reach = float(np.linalg.norm(np.ptp(holes, axis=0))) or 1.0
 
     def assumed(self, values: Array, is_measured: bool = True) -> Variogram:

@@ -8,8 +8,8 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from ..core.grid import bridged_distances
-from ..core.outline import nearest_distances
 from ..core.progress import Progress
+from ..core.spacing import nearest_distances
 from ..core.table import Array
 from .kriging import Kriging, build_kriging
 from .nearest import NearestKriging

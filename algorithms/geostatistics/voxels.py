@@ -7,12 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from ..core.binning import bin_centres, bin_index
 from ..core.categories import Categories, as_probabilities
 from ..core.errors import CancelledError, CptError
-from ..core.folds import folds_of, spots
+from ..core.folds import folds_of
 from ..core.grid import Grid, MapRequest, round_up
 from ..core.progress import Progress
-from ..core.table import Array, Columns, Sampler, bin_index, group_means, text_array
+from ..core.spacing import spots
+from ..core.table import Array, Columns, Sampler, group_means, text_array
 from .composites import Composites, fit_layered, require_few_levels
 from .elevation import ground_at, krige_ground
 from .kriging_3d import ColumnKriging
@@ -156,7 +158,7 @@ def voxel_model(
             if data.classes
             else np.stack([estimates[0], np.sqrt(variances)])
         )
-        centres = (levels[:, None] + 0.5) * step
+        centres = bin_centres(levels[:, None], step)
         source = (
             np.floor(
                 (centres - (options.reference(xy) if options.reference else np.zeros(len(xy))))

@@ -6,12 +6,14 @@ import numpy as np
 
 from ..core.soundings import Soundings
 from ..core.table import Array, percentiles
-from ..reporting.colours import soil_of
+from .soil_types import FINE_GRAINED, MAX_IC, soil_of
 
 _PROPERTIES = ("qc", "fs", "rf", "ic", "qtn")
 # Upper limits of qc in MPa. These only tell soils apart by name; they are no design values.
 _FINE_STATES = ((0.6, "soft"), (1.5, "firm"), (np.inf, "stiff"))
 _COARSE_STATES = ((4.0, "loose"), (15.0, ""), (np.inf, "dense"))
+# An Ic well inside the silts. A group that spans from sand to here has no one name.
+_CLEARLY_FINE = 2.8
 _NOUNS = {"gravel": "gravelly sand", "organic": "organic soil", "": "soil"}
 
 
@@ -32,8 +34,9 @@ class SoilSummary:
     @property
     def description(self) -> str:
         low, _, high = self.quantiles["ic"]
-        noun = "mixed soil" if low < 2.05 and high > 2.8 else _NOUNS.get(self.soil, self.soil)
-        is_coarse = self.median("ic") <= 2.6 if self.soil else self.median("qc") > 4
+        is_mixed = low < MAX_IC["sand"] and high > _CLEARLY_FINE
+        noun = "mixed soil" if is_mixed else _NOUNS.get(self.soil, self.soil)
+        is_coarse = self.median("ic") <= FINE_GRAINED if self.soil else self.median("qc") > 4
         states = _COARSE_STATES if is_coarse else _FINE_STATES
         state = next((word for limit, word in states if self.median("qc") <= limit), "")
         return noun if noun in ("mixed soil", "organic soil") else f"{state} {noun}".strip()

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator
 import numpy as np
 
 from ..core.derived import differs
+from ..core.field_table import FIELDS
 from ..core.fields import CHECKED_FIELDS, CORRELATIONS, NEEDED_DOWNSTREAM
 from ..core.parallel import blocks, map_jobs
 from ..core.progress import Progress
@@ -93,7 +94,7 @@ def earlier_correlations(soundings: Soundings) -> tuple[tuple[str, ...], Columns
     )
     if not present:
         return (), {}
-    basis = {name: soundings[name] for name in ("ic", "qtn", "qt_norm")}
+    basis = {name: soundings[name] for own in present for name in FIELDS[own].derived_from}
     nkt = _cone_factors(soundings)[soundings.hole]
     ours = []
     typed: Columns = {}

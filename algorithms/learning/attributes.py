@@ -2,11 +2,13 @@
 
 import numpy as np
 
+from ..core.binning import Bins
 from ..core.soundings import Soundings
 from ..core.table import Array
 from ..interpretation.normalise import ATMOSPHERE, positive
-from .bins import Bins
 
+# In metres. Saved models were trained on bins of this length, so it cannot change.
+BIN = 0.1
 # The published sets. "Qa" is the net resistance over atmospheric pressure, which is that paper's
 # Qt. Ours is over effective stress, as in Robertson (1990).
 ATTRIBUTE_SETS = {

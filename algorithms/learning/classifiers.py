@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..clustering.scaling import Scaling
+from ..core.binning import Bins
 from ..core.optional import require
 from ..core.parallel import map_jobs
 from ..core.progress import Progress
@@ -16,6 +17,7 @@ from ..core.table import Array
 from ..io.model_files import Content
 from .attributes import (
     ATTRIBUTE_SETS,
+    BIN,
     CONTEXT_SIZE,
     context_features,
     log_attributes,
@@ -23,7 +25,6 @@ from .attributes import (
     sequence_features,
     with_products,
 )
-from .bins import Bins
 from .c45 import grow_c45
 from .lstm import Lstm
 from .sequences import fit_sequences, run_sequences
@@ -56,7 +57,7 @@ class Examples:
 
     def binned(self) -> tuple[Bins, Array, Array]:
         """The bins, their class shares, and weights under which every class counts alike."""
-        bins, known = Bins.of(self.soundings), self.labels >= 0
+        bins, known = Bins.of(self.soundings, BIN), self.labels >= 0
         shares = np.column_stack(
             [bins.means(np.where(known, self.labels == k, np.nan)) for k in range(self.class_count)]
         )
@@ -158,7 +159,7 @@ class ForestClassifier:
         return cls(scaling, map_jobs(one_tree, seeds, progress))
 
     def probabilities(self, soundings: Soundings, progress: Progress) -> Array:
-        bins = Bins.of(soundings)
+        bins = Bins.of(soundings, BIN)
         values = np.asfortranarray(
             np.nan_to_num(self.scaling.standardise(context_features(soundings, bins)))
         )
@@ -208,7 +209,7 @@ class LstmClassifier:
         )
 
     def probabilities(self, soundings: Soundings, progress: Progress) -> Array:
-        bins = Bins.of(soundings)
+        bins = Bins.of(soundings, BIN)
         inputs = self.scaling.standardise(sequence_features(soundings, bins))
         return bins.at_readings(softmax(run_sequences(self.network, bins, inputs, progress)))
 

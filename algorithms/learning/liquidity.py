@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 
 from ..clustering.scaling import Scaling
+from ..core.binning import Bins
 from ..core.errors import CptError
 from ..core.folds import folds_of
 from ..core.progress import Progress
 from ..core.soundings import Soundings
 from ..core.table import Array, Columns, group_means
-from ..interpretation.correlations import FINE_GRAINED
 from ..interpretation.rows import Rows
+from ..interpretation.soil_types import FINE_GRAINED, MAX_IC
 from ..io.model_files import Content, numbers
-from .attributes import NEEDED_FIELDS, sequence_features
-from .bins import Bins
+from .attributes import BIN, NEEDED_FIELDS, sequence_features
 from .lstm import Lstm
 from .sequences import fit_sequences, run_sequences
 from .soil_model import FOLDS, labelled_examples, read_range, require_soundings, training_range
@@ -27,7 +27,7 @@ from .training import squared_error
 # The within-layer coefficient of variation of the index at the published site
 PUBLISHED_VARIATION = 0.093
 _INPUTS = ("ln qc", "ln fs / qc", "ln depth", "silt", "clay", "organic")
-_SOIL_LIMITS = (FINE_GRAINED, 2.95, 3.6, np.inf)
+_SOIL_LIMITS = (FINE_GRAINED, MAX_IC["silt"], MAX_IC["clay"], MAX_IC["organic"])
 _POSSIBLE = (-3.0, 6.0)
 
 
@@ -67,7 +67,7 @@ class LiquidityModel:
     def fit(
         cls, soundings: Soundings, values: Array, spots: Array, seed: int, progress: Progress
     ) -> LiquidityModel:
-        bins = Bins.of(soundings)
+        bins = Bins.of(soundings, BIN)
         inputs, targets = _inputs(soundings, bins), bins.means(values)
         known = np.isfinite(targets)
         scaling, output = (
@@ -89,7 +89,7 @@ class LiquidityModel:
 
     def index_of(self, soundings: Soundings, progress: Progress) -> Array:
         """NaN outside cohesive soil."""
-        bins = Bins.of(soundings)
+        bins = Bins.of(soundings, BIN)
         standard = run_sequences(
             self.network, bins, self.scaling.standardise(_inputs(soundings, bins)), progress
         )

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from ..core.binning import Bins
 from ..core.folds import folds_of
 from ..core.parallel import blocks, map_jobs
 from ..core.progress import Progress
 from ..core.table import Array
-from .bins import Bins
 from .lstm import Lstm
 from .training import Batch, Loss, train
 

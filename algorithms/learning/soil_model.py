@@ -11,12 +11,13 @@ import numpy as np
 from ..clustering.scaling import Scaling, field_values
 from ..core.categories import Categories
 from ..core.errors import CptError, some_of
-from ..core.folds import folds_of, spots
+from ..core.folds import folds_of
 from ..core.progress import Progress
 from ..core.soundings import Soundings
+from ..core.spacing import spots
 from ..core.table import Array, Columns, text_array
-from ..interpretation.charts import IC_LIMITS
 from ..interpretation.rows import Rows
+from ..interpretation.soil_types import IC_LIMITS
 from ..io.model_files import Content, texts
 from ..reporting.colours import class_colours
 from .attributes import NEEDED_FIELDS

@@ -31,23 +31,10 @@ _RAMPS = {
     "difference": ("RdBu", 0.05, 0.95),
     "chance": ("viridis", 1.0, 0.15),
 }
-# The soil that an Ic up to each limit behaves as.
-_SOIL_BY_IC = (
-    (1.31, "gravel"),
-    (2.05, "sand"),
-    (2.6, "silty sand"),
-    (2.95, "silt"),
-    (3.6, "clay"),
-    (float("inf"), "organic"),
-)
 
 
 def valid_colour(text: str) -> str:
     return text if re.fullmatch("#[0-9a-f]{6}", text) else UNKNOWN_COLOUR
-
-
-def soil_of(ic: float) -> str:
-    return next((soil for limit, soil in _SOIL_BY_IC if ic <= limit), "")
 
 
 def soil_shades(soils: Sequence[str]) -> list[str]:
@@ -64,6 +51,7 @@ def soil_shades(soils: Sequence[str]) -> list[str]:
 
 def ramp_colours(kind: str, count: int) -> list[str]:
     """Steps along a perceptually uniform ramp, less its darkest end, which would hide lines."""
+    # Tools that draw no figure would otherwise wait for matplotlib to load.
     from matplotlib import colormaps, colors
 
     name, start, end = _RAMPS[kind]

@@ -9,8 +9,10 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 from scipy.spatial import cKDTree
 
+from ..core.binning import Bins, bin_centres
 from ..core.soundings import Soundings
-from ..core.table import Array, group_means
+from ..core.spacing import median_spacing
+from ..core.table import Array
 
 BIN = 0.2
 # In MPa and as a ratio. Below these a cone reads mostly its own drift.
@@ -19,7 +21,7 @@ _FRICTION_RATIOS = (0.002, 0.15)
 _NEIGHBOURS = 12
 
 
-def soil_features(soundings: Soundings, rows: Array) -> tuple[Array, Array]:
+def soil_features(soundings: Soundings, rows: Array | slice) -> tuple[Array, Array]:
     """ln qc and ln (fs / qc), which is NaN without fs."""
     qc = np.maximum(soundings["qc"][rows], _LEAST_QC)
     return np.log(qc), np.log(np.clip(soundings["fs"][rows] / qc, *_FRICTION_RATIOS))
@@ -44,12 +46,9 @@ class Profiles:
     @classmethod
     def of(cls, soundings: Soundings) -> Profiles:
         """Every sounding must have a position, a ground level and a reading in soil."""
-        rows = np.flatnonzero(soundings.in_soil)
-        hole, index = soundings.hole[rows], (soundings["depth"][rows] / BIN - 1e-9).astype(int)
-        begins = np.append(True, (hole[1:] != hole[:-1]) | (index[1:] != index[:-1]))
-        bins = np.cumsum(begins) - 1
-        means = (group_means(bins, f, bins[-1] + 1) for f in soil_features(soundings, rows))
-        return cls(soundings.xy, soundings.ground_level, hole[begins], index[begins], *means)
+        bins = Bins.of(soundings, BIN, max_gap=0.0, includes_end=True)
+        means = map(bins.means, soil_features(soundings, slice(None)))
+        return cls(soundings.xy, soundings.ground_level, bins.hole, bins.index, *means)
 
     def __len__(self) -> int:
         return len(self.xy)
@@ -68,7 +67,7 @@ class Profiles:
 
     @cached_property
     def depth(self) -> Array:
-        return (self.index + 0.5) * BIN
+        return bin_centres(self.index, BIN)
 
     @cached_property
     def stress(self) -> Array:
@@ -95,8 +94,7 @@ class Profiles:
     @cached_property
     def spacing(self) -> float:
         """The usual distance to a hole's second neighbour, since the first may be a retest."""
-        distance, _ = cKDTree(self.xy).query(self.xy, [min(3, len(self))])
-        return max(float(np.median(distance)), 1e-3)
+        return max(median_spacing(self.xy, 0.0, rank=2), 1e-3)
 
     @cached_property
     def neighbours(self) -> tuple[Array, Array]:

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.spatial import cKDTree
 
-from ..core.folds import spots
-from ..core.outline import usual_spacing
+from ..core.binning import SharedBins, bin_centres
 from ..core.soundings import Soundings
-from ..core.table import Array, bin_index, group_means
+from ..core.spacing import spots, usual_spacing
+from ..core.table import Array
 
 BIN = 0.2
 LEAST_QC = 0.01
@@ -60,25 +60,18 @@ class SiteProfiles:
             soundings["depth"][rows],
             log_values(soundings)[:, rows],
         )
-        level = bin_index(soundings.ground_level[hole] - depth, BIN)
+        by_level = SharedBins.of(hole, soundings.ground_level[hole] - depth, BIN, count)
+        by_depth = SharedBins.of(hole, depth, BIN, count, first=0)
 
-        def binned(index: Array) -> Array:
-            size = index.max() + 1
-            means = [group_means(hole * size + index, v, count * size) for v in values]
-            return _bridged(np.reshape(means, (-1, count, size)))
+        def binned(bins: SharedBins) -> Array:
+            return _bridged(np.array([bins.means(variable) for variable in values]))
 
         places = Places(
             soundings.xy,
             soundings.ground_level,
             np.empty((count, 0)) if covariates is None else covariates,
         )
-        return cls(
-            soundings,
-            places,
-            int(level.min()),
-            binned(level - level.min()),
-            binned(bin_index(depth, BIN)),
-        )
+        return cls(soundings, places, by_level.first, binned(by_level), binned(by_depth))
 
     def __len__(self) -> int:
         return len(self.places)
@@ -96,7 +89,7 @@ class SiteProfiles:
 
     @cached_property
     def levels(self) -> Array:
-        return np.asarray((self.lowest + np.arange(self.by_level.shape[2]) + 0.5) * BIN)
+        return bin_centres(self.lowest + np.arange(self.by_level.shape[2]), BIN)
 
     @cached_property
     def level_terms(self) -> Array:

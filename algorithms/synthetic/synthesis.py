@@ -7,10 +7,10 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from ..core.errors import CptError, counted, some_of
-from ..core.folds import spots
 from ..core.outline import is_beyond_outline
 from ..core.progress import Progress
 from ..core.soundings import Soundings
+from ..core.spacing import spots
 from ..core.table import Array, Sampler, as_text, filled, sampled, text_array
 from ..geostatistics.elevation import ground_at, krige_ground
 from ..interpretation.charts import CHARTS, classify

@@ -14,7 +14,7 @@ from qgis.core import Qgis, QgsFeatureRequest, QgsField, QgsProcessingFeatureSou
 from qgis.PyQt.QtCore import QMetaType
 
 from ...algorithms.core.errors import CptError
-from ...algorithms.core.fields import LABELS, TEXT_FIELDS, standard_name
+from ...algorithms.core.fields import LABELS, STRICT_FIELDS, TEXT_FIELDS, standard_name
 from ...algorithms.core.progress import Progress
 from ...algorithms.core.table import Array, Columns, as_text, text_array
 from ...algorithms.io.readers.numbers import decimal_mark, parse_column
@@ -84,15 +84,9 @@ def read_points(
                 del fields[key]
             except CptError:
                 # A user's field may share the name of one of ours that no tool reads.
-                if key in _MUST_BE_NUMBERS:
+                if key in STRICT_FIELDS:
                     raise
     return PointTable(name, columns, xyz, source.sourceCrs(), fields)
-
-
-_MUST_BE_NUMBERS = {
-    *("depth", "elevation", "ground_level", "predrill_depth", "qc", "fs", "u2", "area_ratio"),
-    *("water_depth", "synthetic", "horizon", "sd", "bound", "base_depth", "base_elevation"),
-}
 
 
 def as_numbers(column: Array, field_name: str, layer_name: str) -> Array:

@@ -4,12 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
+from cpt_mapper.algorithms.core.binning import Bins
 from cpt_mapper.algorithms.core.categories import Categories
-from cpt_mapper.algorithms.core.folds import folds_of, spots
+from cpt_mapper.algorithms.core.folds import folds_of
 from cpt_mapper.algorithms.core.progress import Progress
+from cpt_mapper.algorithms.core.spacing import spots
 from cpt_mapper.algorithms.core.table import text_array
 from cpt_mapper.algorithms.learning.attributes import rose
-from cpt_mapper.algorithms.learning.bins import Bins
 from cpt_mapper.algorithms.learning.c45 import grow_c45
 from cpt_mapper.algorithms.learning.classifiers import METHODS, Settings
 from cpt_mapper.algorithms.learning.labels import grouped, pair_logs, without_contacts
@@ -95,7 +96,7 @@ def test_rose_balances_with_new_points_like_the_old():
 @given(st.lists(st.sampled_from([0.01, 0.02, 0.25, 3.0]), max_size=150))
 def test_sequences_of_any_length_step_and_gaps(steps):
     depth = np.cumsum([0.5, *steps])
-    bins = Bins.of(one_sounding(depth, qc=1.0))
+    bins = Bins.of(one_sounding(depth, qc=1.0), 0.1)
     assert np.abs(bins.depth[bins.of_reading] - depth).max() <= 0.05 + 1e-6
     assert bins.stretch[-1] == 1 + steps.count(3.0)
     network = Lstm.new(1, 1, np.random.default_rng(0))

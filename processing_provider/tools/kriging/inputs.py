@@ -9,6 +9,7 @@ from ....algorithms.core.derived import require_not_dropped, with_current_levels
 from ....algorithms.core.errors import CptError
 from ....algorithms.core.fields import (
     LEVEL_FIELDS,
+    NAME_FIELDS,
     SLICE_FIELDS,
     label_of,
     needed_to_check,
@@ -34,7 +35,7 @@ from ...layers.working_crs import WorkingCrs
 # What tells picks and stacked readings from plain points, and names their classes
 _CONTEXT_FIELDS = (
     *("horizon", "name", "depth", "top_depth", "elevation", "ground_level", "datum"),
-    *("predrill_depth", "synthetic", "sbt_name", "cluster_name", "grade_name", "label"),
+    *("predrill_depth", "synthetic", *NAME_FIELDS.values()),
 )
 
 

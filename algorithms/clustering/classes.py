@@ -11,7 +11,6 @@ from ..core.table import Array, group_means, run_starts
 from ..interpretation.description import SoilSummary, summarise_soils
 from ..interpretation.interpret import interpreted
 from ..interpretation.rows import Rows
-from ..reporting.colours import ramp_colours, soil_shades
 from .centres import KMeansCurve, as_mixture, k_means_curve, x_means
 from .mixture import Mixture, parameter_count
 from .mixture_search import FittedMixture, fit_mixtures
@@ -209,7 +208,7 @@ def _named(
     count = mixture.class_count
     if not rows.soundings:
         names = [_describe_centre(scaling, centre) for centre in mixture.means]
-        return ClusterModel(scaling, mixture, names, ramp_colours("level", count)), []
+        return ClusterModel(scaling, mixture, names), []
     soundings = interpreted(rows.soundings, progress.part(1, 1))
     summaries = summarise_soils(soundings, classes - 1, count)
     names = [
@@ -218,9 +217,7 @@ def _named(
         else f"{s.description}, qc {s.median('qc'):.2g} MPa"
         for s in summaries
     ]
-    return ClusterModel(
-        scaling, mixture, names, soil_shades([s.soil for s in summaries])
-    ), summaries
+    return ClusterModel(scaling, mixture, names, [s.soil for s in summaries]), summaries
 
 
 def _describe_centre(scaling: Scaling, centre: Array) -> str:

@@ -12,7 +12,6 @@ from ..core.errors import CptError, counted, some_of
 from ..core.progress import Progress
 from ..core.table import Array, group_means, text_array
 from ..interpretation.rows import Rows
-from ..reporting.colours import ramp_colours
 from .centres import KMeansCurve, k_means_curve, nearest_centre
 from .scaling import field_values
 
@@ -20,7 +19,7 @@ _OUTLIER_SD = 3.0
 _SKEWED = 1.0
 _LEAST_PAIRS = 10
 _MOST_CLUSTERS = 10
-_NUMERALS = ("I", "II", "III", "IV", "V", "VI")
+NUMERALS = ("I", "II", "III", "IV", "V", "VI")
 _STRENGTH_NAMES = ("ucs", "point_load", "plsi")
 
 
@@ -59,15 +58,6 @@ class Grading:
     curve: KMeansCurve
     clusters: Array
     grade_of_cluster: Array
-
-    @property
-    def legend(self) -> dict[int, tuple[str, str]]:
-        count = int(self.grade_of_cluster.max())
-        ends = {0: " (strongest)", count - 1: " (weakest)"}
-        return {
-            i + 1: (f"Grade {_NUMERALS[i]}{ends.get(i, '')}", c)
-            for i, c in enumerate(ramp_colours("level", count))
-        }
 
 
 def grade_samples(rows: Rows, options: GradeOptions, progress: Progress | None = None) -> Grading:
@@ -133,7 +123,7 @@ def grade_samples(rows: Rows, options: GradeOptions, progress: Progress | None =
 
     columns = {name: np.full(len(rows), np.nan) for name in ("cluster", "grade")}
     columns["cluster"][is_graded], columns["grade"][is_graded] = clusters + 1, grades[clusters]
-    columns["grade_name"] = text_array([None, *(f"grade {n}" for n in _NUMERALS)])[
+    columns["grade_name"] = text_array([None, *(f"grade {n}" for n in NUMERALS)])[
         np.nan_to_num(columns["grade"]).astype(int)
     ]
     return Grading(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -13,7 +14,6 @@ from ..core.progress import Progress
 from ..core.table import Array, Columns, text_array
 from ..interpretation.rows import Rows
 from ..io.model_files import Content, numbers, texts
-from ..reporting.colours import valid_colour
 from .mixture import Mixture
 from .scaling import Scaling
 
@@ -22,20 +22,19 @@ _BLOCK = 65_536
 
 @dataclass(frozen=True)
 class ClusterModel:
+    """`soils` are those of classes just fitted to readings. `saved_colours` come from a file."""
+
     KIND = "cluster"
 
     scaling: Scaling
     mixture: Mixture
     names: list[str]
-    colours: list[str]
+    soils: Sequence[str] = ()
+    saved_colours: Sequence[str] = ()
 
     @property
     def fields(self) -> list[str]:
         return self.scaling.fields
-
-    @property
-    def legend(self) -> dict[int, tuple[str, str]]:
-        return {i + 1: (f"{i + 1} {name}", self.colours[i]) for i, name in enumerate(self.names)}
 
     def predict(self, rows: Rows, progress: Progress) -> Columns:
         columns, _ = label_rows(rows, self.scaling, self.mixture, progress)
@@ -44,8 +43,10 @@ class ClusterModel:
     def names_of(self, classes: Array) -> Array:
         return np.asarray(text_array([None, *self.names])[np.nan_to_num(classes).astype(int)])
 
-    def content(self) -> dict[str, Any]:
-        return asdict(self)
+    def content(self, colours: Sequence[str]) -> dict[str, Any]:
+        """What its file holds. The colours keep the classes looking alike wherever it is used."""
+        parts = {"scaling": asdict(self.scaling), "mixture": asdict(self.mixture)}
+        return parts | {"names": self.names, "colours": list(colours)}
 
     @classmethod
     def read(cls, content: Content) -> ClusterModel:
@@ -62,12 +63,11 @@ class ClusterModel:
         np.linalg.cholesky(covariances)
         if (weights <= 0).any():
             raise ValueError("a class has no weight")
-        colours = [valid_colour(colour) for colour in texts(content["colours"], count)]
         return cls(
             scaling,
             Mixture(weights, numbers(mixture["means"], count, size), covariances),
             names,
-            colours,
+            saved_colours=texts(content["colours"], count),
         )
 
 

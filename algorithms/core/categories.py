@@ -1,11 +1,10 @@
-"""The classes in a field: their codes, names and colours."""
+"""The classes in a field: their codes and names."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..reporting.colours import class_colours
 from .errors import CptError, some_of
 from .fields import NAME_FIELDS, WHOLE_NUMBER_FIELDS
 from .table import Array, as_text, distinct_texts, in_one_spelling
@@ -55,12 +54,6 @@ class Categories:
             ):
                 return i
         raise CptError(f"No class is called '{wanted}'. Choose from: {some_of(self.names, 12)}.")
-
-    @property
-    def legend(self) -> dict[int, tuple[str, str]]:
-        return dict(
-            zip(self.codes, zip(self.names, class_colours(self.names), strict=True), strict=True)
-        )
 
     @property
     def indicators(self) -> Array:

@@ -1,10 +1,26 @@
 """The errors that users see."""
 
 from collections.abc import Iterable
+from enum import Enum, auto
+
+
+class Need(Enum):
+    """What an input lacks. The science knows that, and the provider knows which tool gives it."""
+
+    FIELD_NAMES = auto()
+    METRES = auto()
+    MORE_PLACES = auto()
+    ONE_VALUE_PER_HOLE = auto()
+    STRATIGRAPHIC_DEPTH = auto()
+    UNIT_FIELD = auto()
 
 
 class CptError(Exception):
-    """Something the user can put right. The message names the cause and the remedy."""
+    """Something the user can put right. The message names the cause, and the remedy or a `need`."""
+
+    def __init__(self, message: str, *, need: Need | None = None) -> None:
+        super().__init__(message)
+        self.need = need
 
 
 class CancelledError(CptError):

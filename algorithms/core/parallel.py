@@ -7,7 +7,15 @@ from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from typing import Any, TypeVar
 
+# SciPy may bring a BLAS of its own, which the controller sees only once it is loaded.
+import scipy.linalg  # noqa: F401
+
 from .progress import Progress
+
+try:
+    from threadpoolctl import ThreadpoolController
+except ImportError:
+    ThreadpoolController = None
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -75,11 +83,4 @@ def single_threaded_blas() -> AbstractContextManager[Any]:
 
 @cache
 def _blas_controller() -> Any:
-    try:
-        from threadpoolctl import ThreadpoolController
-    except ImportError:
-        return None
-    # SciPy may bring a BLAS of its own, which the controller sees only once it is loaded.
-    import scipy.linalg  # noqa: F401
-
-    return ThreadpoolController()
+    return ThreadpoolController() if ThreadpoolController else None

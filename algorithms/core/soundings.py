@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from .derived import with_current_levels, with_result
-from .errors import CptError, counted, some_of
+from .errors import CptError, Need, counted, some_of
 from .fields import MEASURED_FIELDS
 from .progress import Progress
 from .table import Array, Columns, distinct_texts, filled, run_starts, take, text_array
@@ -41,8 +41,7 @@ class Soundings:
         missing = [name for name in REQUIRED_FIELDS if name not in columns]
         if missing:
             raise CptError(
-                f"The readings have no field named {some_of(missing)}. "
-                "Use 'Readings from a layer' (cpt:fromlayer) to say which field holds what."
+                f"The readings have no field named {some_of(missing)}.", need=Need.FIELD_NAMES
             )
         names, codes = distinct_texts(columns["hole_id"])
         ids, recoded = np.unique(text_array(names), return_inverse=True)

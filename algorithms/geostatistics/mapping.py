@@ -6,12 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..core.errors import CptError, counted, some_of
+from ..core.errors import CptError, Need, counted, some_of
 from ..core.fields import label_of, standard_name
 from ..core.grid import MapRequest, Raster
 from ..core.progress import Progress
 from ..core.table import Array, Sampler, as_text, factorise, sampled
-from ..stratigraphy.picks import find_named
 from .kriging import KrigingOptions, informed_distance
 from .model_choice import FittedKriging, fit_kriging, warn_if_unstructured
 from .observations import Observations, distinct_positions, require_support
@@ -39,9 +38,17 @@ class KrigedMap:
 
 
 def one_per_position(
-    data: Observations, columns: Mapping[str, Array], z: Array, field: str, horizon: str
+    data: Observations,
+    columns: Mapping[str, Array],
+    z: Array,
+    field: str,
+    horizon: str,
+    find_horizon: Callable[[list[str], str], int],
 ) -> tuple[Observations, str]:
-    """The points to krige, and their map's name. Values from several levels are never averaged."""
+    """The points to krige, and their map's name. Values from several levels are never averaged.
+
+    `find_horizon` gives the index of the wanted `horizon` among the names that the layer has.
+    """
     name, rows = label_of(standard_name(field)), np.arange(len(data))
     keys = next((columns[key] for key in ("horizon", "name") if key in columns), None)
     if keys is not None and (horizon or "horizon" in columns):
@@ -56,7 +63,7 @@ def one_per_position(
         chosen = (
             distinct.tolist().index(horizon)
             if horizon in distinct
-            else find_named(names, horizon or "1", "horizon")
+            else find_horizon(names, horizon or "1")
         )
         rows, name = np.flatnonzero(codes == chosen), f"{name}: {names[chosen]}"
     elif horizon:
@@ -79,7 +86,8 @@ def one_per_position(
     if varies or len(valued) > 4 * len(first):
         raise StackedError(
             f"These {len(valued):,} points are stacked at {len(first):,} positions, like readings "
-            "down a hole. Use 'Slice' (cpt:slice) to take one value per hole first."
+            "down a hole.",
+            need=Need.ONE_VALUE_PER_HOLE,
         )
     return data.take(rows), name
 

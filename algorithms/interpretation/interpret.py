@@ -19,6 +19,7 @@ from .earlier import (
 )
 from .stresses import Assumptions as Assumptions
 from .stresses import derive_fields
+from .zones import zones_anew
 
 
 def interpret(
@@ -94,9 +95,6 @@ def up_to_date(soundings: Soundings, progress: Progress, needed: Collection[str]
 
 
 def _with_derived(soundings: Soundings, derived: Columns, progress: Progress) -> Soundings:
-    # The charts' own module builds on this one.
-    from .charts import zones_anew
-
     changed = changed_fields(soundings.columns, derived)
     if ZONES in results_in(soundings.columns) and ZONES.derived_from & changed:
         derived = derived | zones_anew(soundings, derived, progress)
@@ -106,7 +104,7 @@ def _with_derived(soundings: Soundings, derived: Columns, progress: Progress) ->
     if changed and untouched:
         progress.warn(
             f"Left {', '.join(untouched)} unchanged, as your own: the values are not those of our "
-            "correlation. To have ours, choose it in 'Interpret'."
+            "correlation. To have ours, choose it in 'Interpret CPT (CPTu) readings'."
         )
     columns = without_stale(soundings.columns, changed, progress, derived) | derived
     return replace(soundings, columns=columns, is_current=True)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.derived import with_current_levels, with_result
-from ..core.errors import CptError, some_of
+from ..core.errors import CptError, Need, some_of
 from ..core.fields import INTERPRETED_FIELDS
 from ..core.progress import Progress
 from ..core.soundings import REQUIRED_FIELDS, Soundings, synthetic_to_leave_out
@@ -45,10 +45,8 @@ class Rows:
                 soundings = interpreted(soundings, progress.part(0, 0), wanted)
             rows = self if soundings is self.soundings else Rows.of_soundings(soundings)
         if missing := [name for name in fields if name not in rows.columns]:
-            advice = " 'Stratigraphic depth' (cpt:stratdepth) adds z_strat." * (
-                "z_strat" in missing
-            )
-            raise CptError(f"The layer has no field named {some_of(missing)}.{advice}")
+            need = Need.STRATIGRAPHIC_DEPTH if "z_strat" in missing else None
+            raise CptError(f"The layer has no field named {some_of(missing)}.", need=need)
         if texts := [name for name in fields if rows.columns[name].dtype == object]:
             raise CptError(f"The field {some_of(texts)} must hold numbers.")
         return rows

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.errors import CptError, counted, some_of
+from ..core.errors import CptError, Need, counted, some_of
 from ..core.fields import LEVEL_FIELDS, SLICE_FIELDS, in_a_sentence, quantity_and_unit
 from ..core.intervals import reading_spans
 from ..core.progress import Progress
@@ -70,7 +70,7 @@ def slice_soundings(
     inside = length > 0
     if wanted.unit:
         if "unit" not in soundings.columns:
-            raise CptError("The readings have no unit field. 'Find units' (cpt:findunits) adds it.")
+            raise CptError("The readings have no unit field.", need=Need.UNIT_FIELD)
         inside &= soundings["unit"][rows] == wanted.unit
     hole, length, values = hole[inside], length[inside], values[rows[inside]]
 

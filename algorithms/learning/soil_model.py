@@ -19,7 +19,6 @@ from ..core.table import Array, Columns, text_array
 from ..interpretation.rows import Rows
 from ..interpretation.soil_types import IC_LIMITS
 from ..io.model_files import Content, texts
-from ..reporting.colours import class_colours
 from .attributes import NEEDED_FIELDS
 from .classifiers import METHODS, TITLES, Classifier, Examples, Settings
 
@@ -51,10 +50,6 @@ class SoilModel:
     @property
     def fields(self) -> list[str]:
         return list(NEEDED_FIELDS)
-
-    @property
-    def legend(self) -> dict[int, tuple[str, str]]:
-        return dict(enumerate(zip(self.names, class_colours(self.names), strict=True), 1))
 
     def predict(self, rows: Rows, progress: Progress) -> Columns:
         soundings = require_soundings(rows)

@@ -6,13 +6,13 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from ..clustering.classes import ClusterOptions, cluster
+from ..clustering.model import ClusterModel
 from ..core.errors import CptError, counted, some_of
 from ..core.intervals import reading_spans
 from ..core.progress import Progress
 from ..core.soundings import Soundings
 from ..core.table import Array, run_starts
 from ..interpretation.rows import Rows
-from ..reporting.colours import ramp_colours
 from .picks import AUTO, FOUND, Picks
 
 _STEP = 0.02
@@ -38,26 +38,24 @@ class DensityPicks:
 
 def two_ic_classes(
     soundings: Soundings, method: str, skipped_top: float, seed: int, progress: Progress
-) -> tuple[Array, dict[int, tuple[str, str]]]:
-    """The class of each reading below the top, and their legend."""
+) -> tuple[Array, ClusterModel]:
+    """The class of each reading below `skipped_top` metres, and the model that gave it."""
     rows = Rows.of_soundings(soundings).having(["ic_qt"], progress)
     deep = np.where(soundings["depth"] >= skipped_top, rows.columns["ic_qt"], np.nan)
     options = ClusterOptions(["ic_qt"], (), method, least=2, most=2, seed=seed)
     result = cluster(rows.with_columns({"ic_qt": deep}), options, progress)
-    return result.rows.columns["cluster"], result.model.legend
+    return result.rows.columns["cluster"], result.model
 
 
-def own_classes(
-    soundings: Soundings, field: str, skipped_top: float
-) -> tuple[Array, dict[int, tuple[str, str]]]:
+def own_classes(soundings: Soundings, field: str, skipped_top: float) -> tuple[Array, list[str]]:
+    """A field's classes below `skipped_top` metres, and the names of classes 1 and up."""
     classes = np.where(
         soundings.in_soil & (soundings["depth"] >= skipped_top), soundings[field], np.nan
     )
     codes = np.unique(classes[np.isfinite(classes)])
     if not len(codes) or not np.isin(codes, np.arange(1, _MOST_CLASSES + 1)).all():
         raise CptError(f"The classes in {field} must be whole numbers from 1 to {_MOST_CLASSES}.")
-    colours = ramp_colours("level", int(codes[-1]))
-    return classes, {code: (f"{field} {code}", colour) for code, colour in enumerate(colours, 1)}
+    return classes, [f"{field} {code}" for code in range(1, int(codes[-1]) + 1)]
 
 
 def pick_by_density(

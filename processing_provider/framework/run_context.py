@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from ...algorithms.core.errors import CptError
 from ...algorithms.core.progress import Progress
 from ..layers.input_layers import InputLayer
 from .inputs import Inputs
 from .outputs import Outputs
 from .parameter_values import ParameterValues
+from .remedies import with_remedy
 
 
 class _Feedback:
@@ -61,8 +63,10 @@ class RunContext:
             raise
         return self
 
-    def __exit__(self, error_type: object, *_: object) -> None:
+    def __exit__(self, error_type: object, error: object, _: object) -> None:
         self.outputs.close(has_failed=error_type is not None)
+        if isinstance(error, CptError) and error.need:
+            raise CptError(with_remedy(error)) from error
 
     def write_from(self, fraction: float) -> None:
         """Give writing the progress bar from here on, where that is most of a tool's work."""

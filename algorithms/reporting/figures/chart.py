@@ -10,8 +10,9 @@ from scipy.ndimage import distance_transform_edt, gaussian_filter
 
 from ...core.fields import label_of
 from ...core.table import Array
-from ...interpretation.charts import Axis, Chart
+from ...interpretation.zones import Axis, Chart
 from ..colours import INK
+from ..legends import chart_legend
 from .canvas import add_legend, new_figure, thinned
 
 _STEPS = 400
@@ -30,14 +31,14 @@ def chart_figure(chart: Chart, x: Array, y: Array) -> Figure:
         markeredgewidth=0,
         alpha=float(np.clip(2500 / len(rows), 0.15, 0.8)),
     )
-    add_legend(figure, chart.legend.values(), columns=2)
+    add_legend(figure, chart_legend(chart).values(), columns=2)
     return figure
 
 
 def draw_chart(ax: Any, chart: Chart, is_coloured: bool = True) -> None:
     x, y = _steps(chart.x), _steps(chart.y)
     zones = chart.zone_at(*np.meshgrid(x, y))
-    for zone, (_, colour) in chart.legend.items():
+    for zone, (_, colour) in chart_legend(chart).items():
         inside = zones == zone
         if not inside.any():
             continue

@@ -1,6 +1,6 @@
 """Figures of site-specific classes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -9,14 +9,13 @@ from ...clustering.centres import KMeansCurve
 from ...clustering.classes import MixtureScore
 from ...core.soundings import Soundings
 from ...core.table import Array
-from ...interpretation.charts import CHARTS
+from ...interpretation.zones import CHARTS
 from ..colours import ACCENT, INK
+from ..legends import Legend
 from .canvas import SMALL, add_legend, compass, long_axis, new_figure, thinned
 from .chart import draw_chart
 from .lettering import plain
 from .soundings import draw_columns
-
-Legend = Mapping[int, tuple[str, str]]
 
 
 def colours_of(classes: Array, legend: Legend) -> list[str]:

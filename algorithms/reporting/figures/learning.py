@@ -5,16 +5,16 @@ from textwrap import fill
 import numpy as np
 from matplotlib.figure import Figure
 
-from ...interpretation.charts import CHARTS
+from ...interpretation.zones import CHARTS
 from ...learning.attributes import ATTRIBUTE_SETS, with_products
 from ...learning.classifiers import C45Classifier
 from ...learning.liquidity import LiquidityTraining
 from ...learning.soil_model import Training
 from ...learning.tree import LEAF
 from ..colours import ACCENT, INK
+from ..legends import Legend, named_legend
 from .canvas import SMALL, add_legend, new_figure, thinned
 from .chart import draw_chart
-from .clustering import Legend
 from .lettering import plain
 from .maps import as_classes
 from .soundings import draw_columns
@@ -27,7 +27,7 @@ def logged_beside_predicted(training: Training) -> Figure:
     soundings, labels, legend = (
         training.examples.soundings,
         training.examples.labels,
-        training.model.legend,
+        named_legend(training.model.names),
     )
     shown = thinned(len(soundings), _MOST_HOLES)
     place = np.full(len(soundings), np.nan)

@@ -5,6 +5,7 @@ from matplotlib.figure import Figure
 
 from ...core.table import Array
 from ...geostatistics.voxels import VoxelModel
+from ..legends import category_legend
 from .canvas import SMALL, add_legend, new_figure
 from .lettering import plain
 from .maps import as_classes
@@ -30,7 +31,7 @@ def voxel_sections(model: VoxelModel, likeliest: Array) -> Figure:
     classes = model.data.classes
     for ax, (values, length, title) in zip(axes, cuts, strict=True):
         image, colours, limits = (
-            as_classes(values, classes.legend)
+            as_classes(values, category_legend(classes))
             if classes
             else (values, "viridis", (np.nanmin(likeliest), np.nanmax(likeliest)))
         )
@@ -46,7 +47,7 @@ def voxel_sections(model: VoxelModel, likeliest: Array) -> Figure:
         )
         ax.set(xlabel=title, ylabel="Elevation (m)")
     if classes:
-        add_legend(figure, classes.legend.values(), 3)
+        add_legend(figure, category_legend(classes).values(), 3)
     else:
         figure.colorbar(shown, ax=axes, label=plain(model.data.name)).ax.tick_params(
             labelsize=SMALL

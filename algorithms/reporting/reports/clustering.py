@@ -16,6 +16,7 @@ from ...interpretation.rows import Rows
 from ...io.readers.vocabulary import SAMPLE_PROPERTIES
 from ..figures import clustering as figures
 from ..figures.geostatistics import directions_figure
+from ..legends import Legend, cluster_legend
 from .html import Cell, Report, Swatch
 
 _COMPOSITE = 0.25
@@ -26,7 +27,7 @@ _NOT_PROPERTIES = ("depth", "elevation", "ground_level", "x", "y", "z", "hole_id
 def cluster_report(result: Clustering, in_metres: Soundings | None, samples: Rows | None) -> Report:
     """`in_metres` are the clustered soundings, in the same frame as the samples."""
     model, rows, classes = result.model, result.rows, result.rows.columns["cluster"]
-    legend, count = model.legend, len(model.names)
+    legend, count = cluster_legend(model), len(model.names)
     used = "; ".join(
         label_of(f) + ", as a logarithm" * (f in model.scaling.logs) for f in model.fields
     )
@@ -89,9 +90,7 @@ def medians_of(rows: Rows, fields: list[str], own: Array) -> list[Cell]:
     return [percentiles(rows.columns[name][own])[1] for name in fields]
 
 
-def _add_soil_figures(
-    report: Report, soundings: Soundings, classes: Array, legend: figures.Legend
-) -> None:
+def _add_soil_figures(report: Report, soundings: Soundings, classes: Array, legend: Legend) -> None:
     if np.isfinite(soundings["fr"]).any():
         report.figure(
             lambda: figures.classes_on_chart(soundings, classes, legend),
@@ -113,9 +112,7 @@ def _add_soil_figures(
         )
 
 
-def _add_variograms(
-    report: Report, soundings: Soundings, classes: Array, legend: figures.Legend
-) -> None:
+def _add_variograms(report: Report, soundings: Soundings, classes: Array, legend: Legend) -> None:
     height = (
         soundings["z_strat"] if np.isfinite(soundings["z_strat"]).any() else soundings["elevation"]
     )
@@ -147,7 +144,7 @@ def _add_variograms(
 
 
 def _add_biplot(
-    report: Report, soundings: Soundings, samples: Rows, classes: Array, legend: figures.Legend
+    report: Report, soundings: Soundings, samples: Rows, classes: Array, legend: Legend
 ) -> None:
     columns, missing = samples.columns, np.full(len(samples), np.nan)
     numeric = [

@@ -7,6 +7,7 @@ from ...core.errors import counted
 from ...core.fields import label_of
 from ..figures import clustering as figures
 from ..figures.grades import cluster_colours, clusters_figure, scatter_matrix, setting_figure
+from ..legends import grade_legend
 from .clustering import medians_of
 from .html import Report, Swatch
 
@@ -17,7 +18,7 @@ def grades_report(grading: Grading, lithology_field: str) -> Report:
     report = Report(
         "Graded samples",
         f"{graded:,} of {counted(len(rows), 'sample')}, in {count} clusters and "
-        f"{len(grading.legend)} grades.",
+        f"{len(grade_legend(grading))} grades.",
     )
     report.heading("Grades")
     report.paragraph("The properties' values are medians.")
@@ -31,7 +32,7 @@ def grades_report(grading: Grading, lithology_field: str) -> Report:
                 f"{own.sum() / graded:.0%}",
                 *medians_of(rows, grading.fields, own),
             ]
-            for grade, entry in grading.legend.items()
+            for grade, entry in grade_legend(grading).items()
             for own in [rows.columns["grade"] == grade]
         ],
     )

@@ -10,6 +10,7 @@ from ...geostatistics.indicators import IndicatorMap
 from ...geostatistics.mapping import KrigedMap
 from ..figures.geostatistics import directions_figure, validation_figure, variogram_figure
 from ..figures.maps import MapPanel, maps_figure
+from ..legends import category_legend
 from .html import Report
 
 
@@ -98,7 +99,7 @@ def indicator_report(result: IndicatorMap, name: str) -> Report:
             result.likeliest.bands[0],
             "level",
             points,
-            result.classes.legend,
+            category_legend(result.classes),
         ),
         MapPanel("Uncertainty", grid, result.uncertainty.bands[0], "chance", points),
     ]

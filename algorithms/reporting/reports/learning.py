@@ -9,6 +9,7 @@ from ...learning.labels import Pair
 from ...learning.liquidity import LiquidityTraining
 from ...learning.soil_model import Training
 from ..figures.learning import liquidity_figure, local_chart, logged_beside_predicted, tree_figure
+from ..legends import named_legend
 from .html import Report, Swatch
 
 _RULES_LISTED = 40
@@ -36,7 +37,7 @@ def classifier_report(training: Training, pairs: list[Pair]) -> Report:
     matrices = [training.confusion(method) for method in training.held_out]
     recalls: list[list[str | float | Swatch]] = [
         [Swatch(*entry), *(f"{m[i, i] / m[i].sum():.0%}" if m[i].sum() else "–" for m in matrices)]
-        for i, entry in enumerate(model.legend.values())
+        for i, entry in enumerate(named_legend(model.names).values())
     ]
     report.table(
         ["Recall", *(TITLES[method] for method in training.held_out)],
@@ -55,7 +56,9 @@ def classifier_report(training: Training, pairs: list[Pair]) -> Report:
             [
                 [Swatch(*entry), *row]
                 for entry, row in zip(
-                    model.legend.values(), training.confusion(method).tolist(), strict=True
+                    named_legend(model.names).values(),
+                    training.confusion(method).tolist(),
+                    strict=True,
                 )
             ],
         )
@@ -66,7 +69,7 @@ def classifier_report(training: Training, pairs: list[Pair]) -> Report:
 
 
 def _add_tree(report: Report, training: Training, classifier: C45Classifier) -> None:
-    legend, names = training.model.legend, ATTRIBUTE_SETS[classifier.attributes]
+    legend, names = named_legend(training.model.names), ATTRIBUTE_SETS[classifier.attributes]
 
     def condition(feature: int, low: float, high: float) -> str:
         above = f"{np.exp(low):.4g} < " if np.isfinite(low) else ""

@@ -6,10 +6,11 @@ from ...core.errors import counted
 from ...core.fields import label_of
 from ...core.soundings import Soundings
 from ...core.table import percentiles
-from ...interpretation.charts import Chart
 from ...interpretation.correlations import CORRELATIONS
+from ...interpretation.zones import Chart
 from ..figures.chart import chart_figure
 from ..figures.soundings import columns_figure, depth_profiles
+from ..legends import chart_legend
 from .html import Report, Swatch
 
 _SUMMARISED = ("water_depth", "unit_weight", "qt", "rf", "qtn", "fr", "bq", "ic", *CORRELATIONS)
@@ -58,13 +59,13 @@ def classification_report(soundings: Soundings, chart: Chart) -> Report:
                 f"{inside.sum() / classified:.1%}",
                 *(percentiles(soundings[field][inside])[1] for field in ("qt", "rf", "ic")),
             ]
-            for zone, (name, colour) in chart.legend.items()
+            for zone, (name, colour) in chart_legend(chart).items()
             if (inside := zones == zone).any()
         ],
     )
     report.heading("Soundings")
     report.figure(
-        lambda: columns_figure(soundings, zones, chart.legend),
+        lambda: columns_figure(soundings, zones, chart_legend(chart)),
         "The soundings in their order along the site.",
     )
     return report

@@ -9,6 +9,7 @@ from ...geostatistics.voxels import VoxelModel
 from ..figures.geostatistics import directions_figure
 from ..figures.maps import MapPanel, maps_figure
 from ..figures.voxels import voxel_sections
+from ..legends import category_legend
 from .html import Report, Swatch
 
 
@@ -25,7 +26,7 @@ def voxel_report(model: VoxelModel) -> Report:
         "Two cuts. The model is blank above the ground and beyond the data's reach.",
     )
     levels = np.searchsorted(np.cumsum(counts), np.array([0.15, 0.5, 0.85]) * counts.sum())
-    legend = classes.legend if classes else None
+    legend = category_legend(classes) if classes else None
     panels = [
         MapPanel(model.level_names[i], model.grid, likeliest[i], "level", composites.xy, legend)
         for i in levels
@@ -48,7 +49,7 @@ def voxel_report(model: VoxelModel) -> Report:
                     float(volumes["expected_volume"][i]),
                     f"{volumes['expected_share'][i]:.1%}",
                 ]
-                for i, entry in enumerate(classes.legend.values())
+                for i, entry in enumerate(category_legend(classes).values())
             ],
         )
     if model.scores:

@@ -7,6 +7,7 @@ import numpy as np
 from ....algorithms.core.categories import Categories
 from ....algorithms.geostatistics.indicators import krige_indicators, threshold_classes
 from ....algorithms.io.map_facts import class_facts, run_of
+from ....algorithms.reporting.legends import category_legend
 from ....algorithms.reporting.reports.kriging import indicator_report
 from ...framework.run_context import RunContext
 from ...styling import raster_styles
@@ -48,7 +49,7 @@ def execute(run: RunContext) -> None:
         "OUTPUT",
         result.likeliest,
         working,
-        raster_styles.class_raster("Likeliest class", classes.legend, is_visible=False),
+        raster_styles.class_raster("Likeliest class", category_legend(classes), is_visible=False),
         of_classes["class"].items(),
     )
     run.outputs.raster(

@@ -1,6 +1,7 @@
 """The values, points and variograms that the kriging tools read."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -28,6 +29,7 @@ from ....algorithms.interpretation.earlier import was_interpreted
 from ....algorithms.interpretation.rows import Rows
 from ....algorithms.io.map_facts import KRIGED, MapFacts
 from ....algorithms.stratigraphy.edits import PICK_FIELDS, STATUSES, current_picks
+from ....algorithms.stratigraphy.picks import find_named
 from ...framework.run_context import RunContext
 from ...layers.layer_reader import PointTable
 from ...layers.working_crs import WorkingCrs
@@ -133,6 +135,7 @@ def plan_points(
         table.xyz[:, 2],
         run.parameters.text("FIELD"),
         run.parameters.text("HORIZON"),
+        partial(find_named, what="horizon"),
     ), working
 
 

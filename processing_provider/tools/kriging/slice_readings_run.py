@@ -1,4 +1,4 @@
-"""What 'Slice' does when it is run."""
+"""What 'Summarise by depth range' does when it is run."""
 
 from ....algorithms.core.derived import require_not_dropped
 from ....algorithms.core.fields import INTERPRETED_FIELDS, UNIT_FIELDS, needed_to_check

@@ -5,6 +5,7 @@ from typing import Any
 from ....algorithms.core.soundings import Soundings
 from ....algorithms.interpretation.rows import Rows
 from ....algorithms.reporting.figures.single_horizon import density_figure, rule_figure
+from ....algorithms.reporting.legends import cluster_legend, ordered_legend
 from ....algorithms.reporting.reports.single_horizon import horizon_report
 from ....algorithms.stratigraphy.picks import Picks
 from ....algorithms.stratigraphy.rule_picks import Rule, pick_by_rule
@@ -54,15 +55,17 @@ def _by_rule(run: RunContext, soundings: Soundings, crs: Any) -> Picks:
 def _by_density(run: RunContext, soundings: Soundings, crs: Any) -> Picks:
     top = run.parameters.number_or("BELOW_DEPTH", 3.0)
     if field := run.parameters.field("CLASS_FIELD"):
-        classes, legend = own_classes(soundings, field, top)
+        classes, labels = own_classes(soundings, field, top)
+        legend = ordered_legend(labels)
     else:
-        classes, legend = two_ic_classes(
+        classes, model = two_ic_classes(
             soundings,
             run.parameters.choice("METHOD"),
             top,
             run.parameters.integer("SEED"),
             run.progress.part(0, 0.6),
         )
+        legend = cluster_legend(model)
     name, least = (
         run.parameters.text("NAME") or "Density crossing",
         run.parameters.number_or("MIN_THICKNESS", 3.0),

@@ -4,8 +4,9 @@ import numpy as np
 from qgis.core import Qgis
 
 from ....algorithms.core.fields import UNIT_FIELDS
-from ....algorithms.interpretation.charts import CHARTS
+from ....algorithms.interpretation.zones import CHARTS
 from ....algorithms.io.ags_export import write_ags4
+from ....algorithms.reporting.legends import chart_legend
 from ....algorithms.reporting.reports.synthetic import synthetic_report
 from ....algorithms.synthetic.network import NetworkSettings, Shape
 from ....algorithms.synthetic.synthesis import SynthesisOptions, Targets, synthesise
@@ -46,7 +47,7 @@ def execute(run: RunContext) -> None:
     made, crs = result.soundings, readings.table.crs
     table = made.columns, working.from_metres(made.xy, crs)[made.hole]
     style = (
-        styles.classes("Synthetic readings", "sbt", CHARTS["ic"].legend)
+        styles.classes("Synthetic readings", "sbt", chart_legend(CHARTS["ic"]))
         if "sbt" in made.columns
         else styles.plain_points("Synthetic readings")
     )

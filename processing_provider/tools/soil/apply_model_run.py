@@ -8,6 +8,7 @@ from ....algorithms.clustering.model import ClusterModel
 from ....algorithms.io.model_files import load_model
 from ....algorithms.learning.liquidity import LiquidityModel
 from ....algorithms.learning.soil_model import SoilModel
+from ....algorithms.reporting.legends import cluster_legend, named_legend
 from ...framework.run_context import RunContext
 from ...styling import styles
 from ..shared.interval_layers import write_intervals
@@ -30,16 +31,17 @@ def execute(run: RunContext) -> None:
         run.outputs.rows(rows, table, styles.plain_points("Liquidity index"))
         run.outputs.drop("INTERVALS")
         return
+    legend = cluster_legend(model) if isinstance(model, ClusterModel) else named_legend(model.names)
     run.outputs.rows(
         rows,
         table,
-        styles.classes("Prediction", "predicted", model.legend, is_visible=not rows.soundings),
+        styles.classes("Prediction", "predicted", legend, is_visible=not rows.soundings),
     )
     write_intervals(
         run,
         rows.soundings,
         "predicted",
         dict(enumerate(model.names, 1)),
-        model.legend,
+        legend,
         table.crs,
     )

@@ -1,6 +1,7 @@
 """What 'Classify by chart' does when it is run."""
 
 from ....algorithms.interpretation.charts import CHARTS, classify
+from ....algorithms.reporting.legends import chart_legend
 from ....algorithms.reporting.reports.soil import classification_report
 from ...framework.run_context import RunContext
 from ...styling import styles
@@ -10,8 +11,7 @@ from ..shared.interval_layers import write_intervals
 def execute(run: RunContext) -> None:
     readings, chart = run.inputs.readings(), CHARTS[run.parameters.choice("CHART")]
     soundings = classify(readings.soundings, chart, run.progress)
-    run.outputs.readings(
-        soundings, readings, styles.classes("Classified readings", "sbt", chart.legend)
-    )
-    write_intervals(run, soundings, "sbt", chart.names, chart.legend, readings.table.crs)
+    legend = chart_legend(chart)
+    run.outputs.readings(soundings, readings, styles.classes("Classified readings", "sbt", legend))
+    write_intervals(run, soundings, "sbt", chart.names, legend, readings.table.crs)
     run.outputs.report(lambda: classification_report(soundings, chart))

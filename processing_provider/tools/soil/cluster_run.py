@@ -4,6 +4,7 @@ from ....algorithms.clustering.classes import PRESET_LOGS, PRESETS, ClusterOptio
 from ....algorithms.clustering.mixture import FAMILIES
 from ....algorithms.core.errors import CptError
 from ....algorithms.interpretation.rows import Rows
+from ....algorithms.reporting.legends import cluster_legend, cluster_model_colours
 from ....algorithms.reporting.reports.clustering import cluster_report
 from ...framework.inputs import Readings
 from ...framework.run_context import RunContext
@@ -30,15 +31,14 @@ def execute(run: RunContext) -> None:
     result = cluster(rows, options, run.progress)
 
     model, soundings = result.model, result.rows.soundings
+    legend = cluster_legend(model)
     run.outputs.rows(
         result.rows,
         table,
-        styles.classes("Classes", "cluster", model.legend, is_visible=not soundings),
+        styles.classes("Classes", "cluster", legend, is_visible=not soundings),
     )
-    write_intervals(
-        run, soundings, "cluster", dict(enumerate(model.names, 1)), model.legend, table.crs
-    )
-    run.outputs.model(model.KIND, model.content())
+    write_intervals(run, soundings, "cluster", dict(enumerate(model.names, 1)), legend, table.crs)
+    run.outputs.model(model.KIND, model.content(cluster_model_colours(model)))
     run.outputs.score("CLASSES", len(model.names))
     run.outputs.score("LOG_LIKELIHOOD", result.log_likelihood)
     samples = None

@@ -1,4 +1,4 @@
-"""What 'Interpret' does when it is run."""
+"""What 'Interpret CPT (CPTu) readings' does when it is run."""
 
 import numpy as np
 

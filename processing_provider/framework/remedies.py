@@ -1,0 +1,21 @@
+"""Which tool mends an input that the science has refused."""
+
+from ...algorithms.core.errors import CptError, Need
+
+REMEDIES = {
+    Need.FIELD_NAMES: "Use 'Readings from a layer' (cpt:fromlayer) to say which field holds what.",
+    Need.METRES: (
+        "If they are not metres, convert them with 'Readings from a layer' (cpt:fromlayer)."
+    ),
+    Need.MORE_PLACES: "'Find units' (cpt:findunits) gives the layers in each one.",
+    Need.ONE_VALUE_PER_HOLE: (
+        "Use 'Summarise by depth range' (cpt:slice) to take one value per hole first."
+    ),
+    Need.STRATIGRAPHIC_DEPTH: "'Stratigraphic depth' (cpt:stratdepth) adds z_strat.",
+    Need.UNIT_FIELD: "'Find units' (cpt:findunits) adds it.",
+}
+
+
+def with_remedy(error: CptError) -> str:
+    """The error's message, followed by the tool that gives what it needs, if there is one."""
+    return f"{error} {REMEDIES[error.need]}" if error.need else str(error)

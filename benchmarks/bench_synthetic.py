@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from cpt_mapper.algorithms.core.progress import Progress
-from cpt_mapper.algorithms.synthetic.calibration import Doubt, hold_out
+from cpt_mapper.algorithms.synthetic.calibration import Uncertainty, hold_out
 from cpt_mapper.algorithms.synthetic.network import NetworkSettings
 from cpt_mapper.algorithms.synthetic.predictors import TITLES
 from cpt_mapper.algorithms.synthetic.profiles import SiteProfiles
@@ -50,12 +50,12 @@ def score_site(name):
     for fold in range(folds.max() + 1):
         own = folds == fold
         train = site.select(~own)
-        inner, doubt = (
+        inner, uncertainty = (
             hold_out(train, ["trees"], NetworkSettings(), 1, Progress()),
-            Doubt.at(train, site.places.take(own), Progress()),
+            Uncertainty.at(train, site.places.take(own), Progress()),
         )
         for variable, bounds in enumerate(inner.bounds("trees")):
-            (low, high), errors = bounds.offsets(doubt), held.errors("trees")[variable, own]
+            (low, high), errors = bounds.offsets(uncertainty), held.errors("trees")[variable, own]
             covered[variable, own] = np.where(
                 np.isfinite(errors), (low <= errors) & (errors <= high), np.nan
             )

@@ -12,7 +12,9 @@ from ..core.table import Array
 from .mixture import Mixture, parameter_count
 from .mixture_search import variance_floor
 
+# A dozen centres are settled by this many rows, and more only cost time.
 _FITTED_ROWS = 30_000
+# A silhouette compares every pair of rows.
 _SILHOUETTE_ROWS = 2_000
 
 
@@ -31,15 +33,16 @@ class KMeansCurve:
         chord = np.linspace(self.inertia[0], self.inertia[-1], len(self.inertia))
         return self.counts[int(np.argmax(chord - self.inertia))]
 
-    def best(self, least: int = 1) -> int:
+    def best(self, min_count: int = 1) -> int:
         """The best silhouette from just before the elbow on. Alone, it favours two classes."""
-        first = min(max(self.elbow - 1, least, self.counts[0]), self.counts[-1])
+        first = min(max(self.elbow - 1, min_count, self.counts[0]), self.counts[-1])
         return first + int(
             np.nan_to_num(self.silhouette[first - self.counts[0] :], nan=-1).argmax()
         )
 
 
 def nearest_centre(values: Array, centres: Array) -> Array:
+    """The index of each row's nearest centre."""
     return np.asarray(cdist(values, centres, "sqeuclidean").argmin(axis=1))
 
 
@@ -62,6 +65,7 @@ def silhouettes(values: Array, labels: Array) -> tuple[Array, Array]:
 
 
 def k_means_curve(values: Array, counts: range, seed: int, progress: Progress) -> KMeansCurve:
+    """k-means of standardised rows, for each count of classes."""
     values = _sample(values, seed)
     centres, inertia, silhouette = [], [], []
     for i, count in enumerate(counts):

@@ -25,21 +25,24 @@ PRESETS = {
     "ic_zstrat": ("ic_qt", "z_strat"),
 }
 PRESET_LOGS = ("qt_norm", "fr")
-MOST_FIELDS = 20
+# A mixture's terms, and so its memory, grow with the square of the fields.
+MAX_FIELDS = 20
 # A sounding gives about one independent value in this many metres.
 _INDEPENDENT_LENGTH = 1.0
 # What a class must add to the mean log-likelihood. Real soils are not Gaussian, so with enough
 # rows any test of significance asks for more classes without end.
-_LEAST_GAIN = 0.025
+_MIN_GAIN = 0.025
 
 
 @dataclass(frozen=True)
 class ClusterOptions:
+    """`logs` are the fields to take logarithms of. `is_uniform` samples evenly over z_strat."""
+
     fields: Sequence[str] = PRESETS["qt_fr"]
     logs: Sequence[str] = PRESET_LOGS
     method: str = "mixture"
-    least: int = 2
-    most: int = 12
+    min_classes: int = 2
+    max_classes: int = 12
     families: Sequence[str] = ("full",)
     criterion: str = "usable"
     is_uniform: bool = False
@@ -48,6 +51,8 @@ class ClusterOptions:
 
 @dataclass(frozen=True)
 class MixtureScore:
+    """A fit with its BIC and its usable-count score. In both, higher is better."""
+
     fit: FittedMixture
     bic: float
     usable: float
@@ -67,6 +72,7 @@ class Clustering:
 
 
 def cluster(rows: Rows, options: ClusterOptions, progress: Progress | None = None) -> Clustering:
+    """Fit classes to the measured rows and label all rows, after Rogiers et al. (2017)."""
     progress = progress or Progress()
     rows = rows.having([*options.fields, *["z_strat"] * options.is_uniform], progress)
     scaling, training = _training_rows(rows, options, progress)
@@ -93,7 +99,7 @@ def cluster(rows: Rows, options: ClusterOptions, progress: Progress | None = Non
     classes = np.append(np.argsort(order) + 1.0, np.nan)[labels]
     model, summaries = _named(rows, scaling, mixture[order], classes, progress)
     progress.note(f"Found {len(model.names)} classes by {method}.")
-    if len(counts) > 1 and len(model.names) == options.most:
+    if len(counts) > 1 and len(model.names) == options.max_classes:
         progress.warn("That is MAX_CLASSES: the criterion may ask for more.")
     columns = {"cluster": classes, "cluster_name": model.names_of(classes)}
     labelled = rows.with_result(
@@ -105,8 +111,8 @@ def cluster(rows: Rows, options: ClusterOptions, progress: Progress | None = Non
 def _training_rows(
     rows: Rows, options: ClusterOptions, progress: Progress
 ) -> tuple[Scaling, Array]:
-    if not 0 < len(options.fields) <= MOST_FIELDS:
-        raise CptError(f"Choose from 1 to {MOST_FIELDS} fields.")
+    if not 0 < len(options.fields) <= MAX_FIELDS:
+        raise CptError(f"Choose from 1 to {MAX_FIELDS} fields.")
     values = field_values(rows.columns, options.fields, options.logs)
     training = np.flatnonzero(np.isfinite(values.sum(axis=1)) & rows.to_learn_from(progress))
     if not len(training):
@@ -150,20 +156,20 @@ def _uniform_sample(rows: Array, z_strat: Array, seed: int) -> Array:
 
 
 def _counts(values: Array, options: ClusterOptions, progress: Progress) -> range:
-    if options.least > options.most:
+    if options.min_classes > options.max_classes:
         raise CptError("MIN_CLASSES is larger than MAX_CLASSES.")
     distinct = len(np.unique(values[:1000], axis=0))
-    if distinct < options.most:
+    if distinct < options.max_classes:
         distinct = len(np.unique(values, axis=0))
-    if distinct < options.least:
+    if distinct < options.min_classes:
         raise CptError(
-            f"There are only {distinct} different rows, too few for {options.least} classes."
+            f"There are only {distinct} different rows, too few for {options.min_classes} classes."
         )
     # A class needs more rows than there are fields, or it has no spread.
-    possible = max(min(distinct, len(values) // (values.shape[1] + 2)), options.least)
-    if possible < options.most:
+    possible = max(min(distinct, len(values) // (values.shape[1] + 2)), options.min_classes)
+    if possible < options.max_classes:
         progress.note(f"These rows support {possible} classes at most.")
-    return range(options.least, min(options.most, possible) + 1)
+    return range(options.min_classes, min(options.max_classes, possible) + 1)
 
 
 def _independent_rows(rows: Rows, training: Array) -> int:
@@ -182,12 +188,12 @@ def _score_mixtures(
         for count, fit in fit_mixtures(values, counts, family, options.seed, part).items():
             size = parameter_count(family, count, values.shape[1])
             bic = 2 * len(values) * fit.log_likelihood - size * np.log(len(values))
-            chance_gain = size * np.log(independent) / (2 * independent)
+            bic_penalty = size * np.log(independent) / (2 * independent)
             scores.append(
                 MixtureScore(
                     fit,
                     bic,
-                    fit.log_likelihood - chance_gain - _LEAST_GAIN * count,
+                    fit.log_likelihood - bic_penalty - _MIN_GAIN * count,
                 )
             )
     return scores

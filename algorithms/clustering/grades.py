@@ -15,10 +15,14 @@ from ..interpretation.rows import Rows
 from .centres import KMeansCurve, k_means_curve, nearest_centre
 from .scaling import field_values
 
+# The usual three-sigma rule. One farther value could take a cluster for itself.
 _OUTLIER_SD = 3.0
+# A skewness over this is commonly called strong.
 _SKEWED = 1.0
-_LEAST_PAIRS = 10
-_MOST_CLUSTERS = 10
+# A correlation of fewer samples is mostly noise.
+_MIN_PAIRS = 10
+# Enough for the curve to show its elbow, since clusters merge into a few grades
+_MAX_CLUSTERS = 10
 NUMERALS = ("I", "II", "III", "IV", "V", "VI")
 _STRENGTH_NAMES = ("ucs", "point_load", "plsi")
 
@@ -39,6 +43,8 @@ class GradeOptions:
 
 @dataclass(frozen=True)
 class Group:
+    """Correlated fields as one principal component, and the share of their variance in it."""
+
     fields: list[str]
     loadings: Array
     explained: float
@@ -61,6 +67,7 @@ class Grading:
 
 
 def grade_samples(rows: Rows, options: GradeOptions, progress: Progress | None = None) -> Grading:
+    """Give each sample a cluster and a grade, as in the study of Guang'an's rock masses."""
     progress = progress or Progress()
     strength = list(options.strength_fields) or [
         n for n in options.fields if n.lower() in _STRENGTH_NAMES
@@ -93,17 +100,19 @@ def grade_samples(rows: Rows, options: GradeOptions, progress: Progress | None =
         f"fields, and are graded. For {partial:,} of them, a group's other fields stand in for a "
         "missing one. No value is invented."
     )
-    least = max(options.cluster_count, options.grade_count)
-    most = min(max(_MOST_CLUSTERS, least), len(np.unique(scores[is_graded], axis=0)) // 2)
-    if most < least:
+    min_clusters = max(options.cluster_count, options.grade_count)
+    max_clusters = min(
+        max(_MAX_CLUSTERS, min_clusters), len(np.unique(scores[is_graded], axis=0)) // 2
+    )
+    if max_clusters < min_clusters:
         raise CptError(
             f"Only {is_graded.sum()} samples have values for {some_of(fields)}. Choose fewer "
             "FIELDS."
         )
     scores = scores[is_graded]
     scores = (scores - scores.mean(axis=0)) / np.maximum(scores.std(axis=0), 1e-12)
-    curve = k_means_curve(scores, range(1, most + 1), options.seed, progress)
-    count = least if options.cluster_count else curve.best(least)
+    curve = k_means_curve(scores, range(1, max_clusters + 1), options.seed, progress)
+    count = min_clusters if options.cluster_count else curve.best(min_clusters)
     clusters = nearest_centre(scores, curve.centres[count - 1])
 
     ranks = group_means(
@@ -168,16 +177,16 @@ def _correlations(values: Array) -> Array:
     result = np.eye(values.shape[1])
     for a, b in combinations(range(len(result)), 2):
         both = values[np.isfinite(values[:, a] + values[:, b])][:, [a, b]]
-        is_enough = len(both) >= min(_LEAST_PAIRS, len(values)) and (np.ptp(both, axis=0) > 0).all()
+        is_enough = len(both) >= min(_MIN_PAIRS, len(values)) and (np.ptp(both, axis=0) > 0).all()
         result[a, b] = result[b, a] = np.corrcoef(both.T)[0, 1] if is_enough else np.nan
     return result
 
 
-def _correlated_groups(correlations: Array, least: float) -> list[list[int]]:
+def _correlated_groups(correlations: Array, threshold: float) -> list[list[int]]:
     if len(correlations) == 1:
         return [[0]]
     distance = squareform(1 - np.abs(np.nan_to_num(correlations)), checks=False)
-    labels = fcluster(linkage(np.maximum(distance, 0), "complete"), 1 - least, "distance")
+    labels = fcluster(linkage(np.maximum(distance, 0), "complete"), 1 - threshold, "distance")
     return [np.flatnonzero(labels == label).tolist() for label in dict.fromkeys(labels)]
 
 
@@ -204,7 +213,7 @@ def _group_scores(values: Array, group: Group) -> Array:
 
 
 def _merge_ranks(strengths: Array, sizes: Array, count: int) -> Array:
-    """Each ranked cluster's grade, cut so that least variance of strength stays within grades."""
+    """Each ranked cluster's grade, cut to minimise the variance of strength within grades."""
 
     def grades(cuts: tuple[int, ...]) -> Array:
         return np.searchsorted(cuts, np.arange(len(strengths)), side="right")

@@ -14,6 +14,7 @@ from ..core.parallel import blocks
 from ..core.table import Array
 
 FAMILIES = ("full", "tied", "diagonal", "spherical")
+# Few enough to stay in a core's cache
 _BLOCK_VALUES = 65_536
 
 
@@ -30,10 +31,12 @@ class Mixture:
 
     @property
     def class_count(self) -> int:
+        """The number of Gaussian components."""
         return int(self.weights.shape[-1])
 
     @classmethod
     def batch(cls, mixtures: list[Mixture]) -> Mixture:
+        """Mixtures of one size, stacked so that they are improved together."""
         parts = zip(*((m.weights, m.means, m.covariances) for m in mixtures), strict=True)
         return cls(*map(np.stack, parts))
 
@@ -51,12 +54,12 @@ class Mixture:
     def classify(self, values: Array) -> tuple[Array, Array]:
         """Each row's probabilities (class, row), and its log-likelihood."""
         coefficients = self.coefficients()
-        chances, likelihood = np.empty((self.class_count, len(values))), np.empty(len(values))
+        probabilities, likelihood = np.empty((self.class_count, len(values))), np.empty(len(values))
         for rows in blocks(len(values), _BLOCK_VALUES // self.class_count):
             block = coefficients @ expand(values[rows])
             likelihood[rows] = _normalise(block)
-            chances[:, rows] = block
-        return chances, likelihood
+            probabilities[:, rows] = block
+        return probabilities, likelihood
 
 
 def expand(values: Array) -> Array:
@@ -67,6 +70,7 @@ def expand(values: Array) -> Array:
 
 
 def parameter_count(family: str, classes: int, size: int) -> int:
+    """The free parameters of a mixture over `size` fields, for BIC."""
     triangle = size * (size + 1) // 2
     spread = {"full": classes * triangle, "tied": triangle, "diagonal": classes * size}
     return classes - 1 + classes * size + spread.get(family, classes)
@@ -86,7 +90,7 @@ def _normalise(scores: Array) -> Array:
 
 @dataclass(frozen=True)
 class Fitter:
-    """`floor` is the least variance on each axis. It keeps a class off a heap of equal values."""
+    """`floor` is the minimum variance on each axis. It keeps a class off a heap of equal values."""
 
     family: str
     floor: Array
@@ -103,6 +107,7 @@ class Fitter:
         return self.from_sums(sums.reshape(coefficients.shape)), likelihood / terms.shape[1]
 
     def from_sums(self, sums: Array) -> Mixture:
+        """The M step: from each class's weighted sums of `expand`'s terms to a mixture."""
         size = len(self.floor)
         counts = sums[..., 0] + 1e-10
         means = sums[..., 1 : 1 + size] / counts[..., None]
@@ -130,5 +135,5 @@ class Fitter:
                 np.einsum("...ii", covariances)[..., None, None] / len(identity) * identity
             )
         # Sums in single precision can leave a very thin class with a negative variance.
-        least = np.linalg.eigvalsh(covariances)[..., :1, None]
-        return np.asarray(covariances + np.maximum(self.floor.min() - least, 0.0) * identity)
+        thinnest = np.linalg.eigvalsh(covariances)[..., :1, None]
+        return np.asarray(covariances + np.maximum(self.floor.min() - thinnest, 0.0) * identity)

@@ -12,14 +12,20 @@ from .mixture import Fitter, Mixture, expand
 
 # Rows, steps and the candidates kept after them, in each round of a contest between starts
 _ROUNDS = ((2_000, 8, 4), (6_000, 16, 2), (20_000, 10, 1))
+# The many polishing steps take this many rows, and only the last few take all.
 _POLISH_ROWS = 60_000
+# Random starts for each count, in case no split of the last leads to the best fit
 _FRESH_STARTS = 4
+# The pairs to try merging. The rest lose too much to win.
 _MERGES = 5
+# A gain in mean log-likelihood far under any that could change the count of classes
 _CONVERGED = 3e-5
 
 
 @dataclass(frozen=True)
 class FittedMixture:
+    """The best mixture found for one count of classes and one of the FAMILIES."""
+
     mixture: Mixture
     family: str
     # The mean over the rows

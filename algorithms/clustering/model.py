@@ -17,6 +17,7 @@ from ..io.model_files import Content, numbers, texts
 from .mixture import Mixture
 from .scaling import Scaling
 
+# Rows per job: enough to outweigh a thread's overhead, with small temporary arrays
 _BLOCK = 65_536
 
 
@@ -34,13 +35,16 @@ class ClusterModel:
 
     @property
     def fields(self) -> list[str]:
+        """Those that rows need, to be classified."""
         return self.scaling.fields
 
     def predict(self, rows: Rows, progress: Progress) -> Columns:
+        """Each row's class, with its label, probability, uncertainty and outside flag."""
         columns, _ = label_rows(rows, self.scaling, self.mixture, progress)
         return columns | {"label": self.names_of(columns["predicted"])}
 
     def names_of(self, classes: Array) -> Array:
+        """The names of classes counted from 1, with None for NaN."""
         return np.asarray(text_array([None, *self.names])[np.nan_to_num(classes).astype(int)])
 
     def content(self, colours: Sequence[str]) -> dict[str, Any]:
@@ -50,6 +54,7 @@ class ClusterModel:
 
     @classmethod
     def read(cls, content: Content) -> ClusterModel:
+        """From a file's content. Damage raises an error that `load_model` explains."""
         scaling, names, mixture = (
             Scaling.read(content["scaling"]),
             texts(content["names"]),
@@ -81,11 +86,11 @@ def label_rows(
     def fill(block: slice) -> tuple[float, int]:
         values = scaling({name: rows.columns[name][block] for name in scaling.fields})
         usable = np.isfinite(values.sum(axis=1)) & is_soil[block]
-        chances, likelihood = mixture.classify(values[usable])
+        probabilities, likelihood = mixture.classify(values[usable])
         found = (
-            chances.argmax(axis=0) + 1,
-            chances.max(axis=0),
-            entropy(chances),
+            probabilities.argmax(axis=0) + 1,
+            probabilities.max(axis=0),
+            entropy(probabilities),
             scaling.is_outside(values[usable]),
         )
         for column, own in zip(columns.values(), found, strict=True):

@@ -36,6 +36,7 @@ class Scaling:
 
     @classmethod
     def fit(cls, values: Array, fields: Sequence[str], logs: Collection[str] = ()) -> Scaling:
+        """To `field_values` of the training rows. Missing values are passed over."""
         # A mask that hides nothing would still cost more than the sums.
         known = np.ma.masked_invalid(values).shrink_mask()
         mean, sd = known.mean(axis=0).filled(0.0), known.std(axis=0).filled(0.0)
@@ -49,18 +50,22 @@ class Scaling:
         return self.standardise(field_values(columns, self.fields, self.logs))
 
     def standardise(self, values: Array) -> Array:
+        """(row, field), in standard deviations from the training mean."""
         return np.asarray((values - self.mean) / self.sd)
 
     def is_outside(self, standardised: Array) -> Array:
+        """Which rows pass the training range in any field."""
         return np.asarray(
             ((standardised < self.low - 1e-9) | (standardised > self.high + 1e-9)).any(axis=1)
         )
 
     def content(self) -> dict[str, Any]:
+        """What a model's file holds of it."""
         return asdict(self)
 
     @classmethod
     def read(cls, content: Content) -> Scaling:
+        """The inverse of `content`."""
         fields = texts(content["fields"])
         mean, sd, low, high = (
             numbers(content[key], len(fields)) for key in ("mean", "sd", "low", "high")

@@ -91,6 +91,7 @@ class Bins:
         return len(self.hole)
 
     def means(self, values: Array) -> Array:
+        """(reading) to (bin), with NaN where a bin has no value."""
         inside = self.of_reading >= 0
         return group_means(self.of_reading[inside], values[inside], len(self))
 

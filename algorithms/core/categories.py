@@ -9,7 +9,8 @@ from .errors import CptError, some_of
 from .fields import NAME_FIELDS, WHOLE_NUMBER_FIELDS
 from .table import Array, as_text, distinct_texts, in_one_spelling
 
-MOST_CLASSES = 30
+# Each class takes a band of a raster and a line of a legend.
+MAX_CLASSES = 30
 
 
 @dataclass(frozen=True)
@@ -22,18 +23,19 @@ class Categories:
 
     @classmethod
     def of(cls, columns: Mapping[str, Array], field: str) -> "Categories":
+        """The classes in a field. Whole numbers keep their codes, and names are numbered."""
         column = columns[field]
-        if column.dtype != object and len(np.unique(column[:5000])) > MOST_CLASSES + 1:
+        if column.dtype != object and len(np.unique(column[:5000])) > MAX_CLASSES + 1:
             raise CptError(
-                f"{field} has over {MOST_CLASSES} different values, too many for classes."
+                f"{field} has over {MAX_CLASSES} different values, too many for classes."
             )
         texts, rows = distinct_texts(column)
         texts = in_one_spelling(texts)
         is_coded = all(text.isdecimal() for text in texts if text)
         names = sorted(set(texts) - {""}, key=int if is_coded else str)
-        if not 2 <= len(names) <= MOST_CLASSES:
+        if not 2 <= len(names) <= MAX_CLASSES:
             raise CptError(
-                f"{field} must hold from 2 to {MOST_CLASSES} classes; it has {len(names)}."
+                f"{field} must hold from 2 to {MAX_CLASSES} classes; it has {len(names)}."
             )
         index = np.array([names.index(text) if text else -1 for text in texts])[rows]
         codes = list(map(int, names)) if is_coded else list(range(1, len(names) + 1))
@@ -64,16 +66,18 @@ class Categories:
 
 
 def holds_classes(column: Array, field: str) -> bool:
+    """Whether a field looks like classes: text, one of our codes, or a few whole numbers."""
     if column.dtype == object or field in WHOLE_NUMBER_FIELDS:
         return True
     distinct = np.unique(column[np.isfinite(column)])
     return len(distinct) <= 12 and bool((distinct % 1 == 0).all())
 
 
-def entropy(chances: Array) -> Array:
+def entropy(probabilities: Array) -> Array:
     """Of (class, ...): 0 where one class is certain, and 1 where all are alike."""
     return np.asarray(
-        -(chances * np.log(np.maximum(chances, 1e-30))).sum(axis=0) / np.log(max(len(chances), 2))
+        -(probabilities * np.log(np.maximum(probabilities, 1e-30))).sum(axis=0)
+        / np.log(max(len(probabilities), 2))
     )
 
 

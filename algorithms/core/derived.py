@@ -15,6 +15,7 @@ _LEVEL_ROUNDING = 0.016
 
 
 def results_in(fields: Collection[str]) -> list[Result]:
+    """The tools' results that a layer with these fields has."""
     return [result for result in RESULTS if all(mark in fields for mark in result.marks)]
 
 
@@ -25,6 +26,7 @@ def differs(one: Array, other: Array, tolerance: float = 0.0) -> Array:
 
 
 def changed_fields(columns: Mapping[str, Array], new: Mapping[str, Array]) -> set[str]:
+    """The numeric fields whose new values differ by more than rounding."""
     return {
         name
         for name in new.keys() & columns.keys()
@@ -68,6 +70,7 @@ def without_stale(
 
 
 def require_not_dropped(field: str, before: Collection[str], now: Collection[str]) -> None:
+    """Refuse a field that was there `before`, and has since been dropped as stale."""
     for result in results_in(before):
         if field in result.fields and field in before and field not in now:
             raise CptError(

@@ -27,22 +27,25 @@ class CancelledError(CptError):
     """The user stopped the run."""
 
 
-def some_of(names: Iterable[object], most: int = 5) -> str:
+def some_of(names: Iterable[object], limit: int = 5) -> str:
     """List names for a message, without letting a long list bury it."""
     listed = [str(name) for name in names]
-    rest = f" and {len(listed) - most:,} more" if len(listed) > most else ""
-    return ", ".join(listed[:most]) + rest
+    rest = f" and {len(listed) - limit:,} more" if len(listed) > limit else ""
+    return ", ".join(listed[:limit]) + rest
 
 
 def counted(count: int, noun: str) -> str:
+    """Such as "1 sounding" or "1,200 soundings"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def locked(where: str) -> CptError:
+    """The error for a file that another program holds."""
     return CptError(f"{where} is locked. Close the program that has it open.")
 
 
 def write_failure(where: str, reason: str) -> CptError:
+    """The error for a failed write, given the reason that GDAL or QGIS gave."""
     if "database is locked" in reason:
         return locked(where)
     return CptError(

@@ -75,6 +75,7 @@ def standard_name(field: str) -> str:
 
 
 def label_of(field: str) -> str:
+    """With its unit, such as "Depth (m)". A user's own field keeps its name."""
     return LABELS.get(field, field)
 
 

@@ -13,6 +13,7 @@ from .table import Array, Columns, run_starts, text_array
 def interval_table(
     soundings: Soundings, holes: Array, tops: Array, bases: Array, labels: Array
 ) -> tuple[Columns, Array]:
+    """An intervals layer's columns and positions, from holes' indices and depths (m)."""
     ground = soundings.ground_level[holes]
     columns = {
         "hole_id": soundings.ids[holes],
@@ -42,7 +43,7 @@ def merge_classes(
     soundings: Soundings,
     classes: Array,
     names: Mapping[int, str],
-    least_thickness: float,
+    min_thickness: float,
     class_field: str,
     progress: Progress | None = None,
 ) -> tuple[Columns, Array]:
@@ -57,7 +58,7 @@ def merge_classes(
         starts = run_starts(stretch, codes)
         ends = np.append(starts[1:], len(rows)) - 1
         kept, tops, bases = _absorb_thin(
-            stretch[starts], codes[starts], top[starts], base[ends], least_thickness
+            stretch[starts], codes[starts], top[starts], base[ends], min_thickness
         )
         holes, codes = holes[starts[kept]], codes[starts[kept]]
     labels = text_array([names[code] for code in codes.tolist()])
@@ -66,7 +67,7 @@ def merge_classes(
 
 
 def _absorb_thin(
-    stretches: Array, classes: Array, tops: Array, bases: Array, least: float
+    stretches: Array, classes: Array, tops: Array, bases: Array, min_thickness: float
 ) -> tuple[Array, Array, Array]:
     """Remove runs thinnest first, from a linked list in which -1 ends each unbroken stretch."""
     linked = np.append(stretches[1:] == stretches[:-1], False)
@@ -75,7 +76,7 @@ def _absorb_thin(
     above = np.where(np.roll(linked, 1), index - 1, -1).tolist()
     top, base, code = tops.tolist(), bases.tolist(), classes.tolist()
     alive = [True] * len(code)
-    least -= 1e-9
+    min_thickness -= 1e-9
 
     def join(run: int, into: int) -> None:
         alive[run] = False
@@ -85,7 +86,9 @@ def _absorb_thin(
         if below[run] >= 0:
             above[below[run]] = above[run]
 
-    queue = [(base[run] - top[run], run) for run in np.flatnonzero(bases - tops < least).tolist()]
+    queue = [
+        (base[run] - top[run], run) for run in np.flatnonzero(bases - tops < min_thickness).tolist()
+    ]
     heapq.heapify(queue)
     while queue:
         thickness, run = heapq.heappop(queue)
@@ -97,7 +100,7 @@ def _absorb_thin(
         for other in neighbours:
             if other != host and code[other] == code[host]:
                 join(other, host)
-        if base[host] - top[host] < least:
+        if base[host] - top[host] < min_thickness:
             heapq.heappush(queue, (base[host] - top[host], host))
     tops, bases = np.array(top), np.array(base)
     kept = np.flatnonzero(np.array(alive) & (bases > tops))

@@ -21,10 +21,11 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 # Past this the threads mostly wait for the GIL, while each still holds its own buffers.
-MOST_THREADS = 8
+MAX_THREADS = 8
 
 
 def blocks(count: int, size: int) -> list[slice]:
+    """Slices that cover `count` rows, `size` at a time."""
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
 
 
@@ -39,7 +40,7 @@ def map_jobs(
 
     results = []
     with single_threaded_blas():
-        pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS))
+        pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS))
         try:
             for result in pool.map(run, jobs):
                 results.append(result)

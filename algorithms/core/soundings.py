@@ -95,12 +95,15 @@ class Soundings:
         return np.asarray((self["qc"] > 0) & (self["depth"] >= top[self.hole] - 1e-6))
 
     def per_hole(self, name: str) -> Array:
+        """Each sounding's first known value of a field, or NaN."""
         return _first_known(self[name], self.offsets)
 
     def rows_of(self, hole: int) -> slice:
+        """The readings of the sounding with this index."""
         return slice(self.offsets[hole], self.offsets[hole + 1])
 
     def with_columns(self, columns: Mapping[str, Array]) -> Soundings:
+        """With these added or replaced. Unlike `with_result`, it drops nothing."""
         is_current = self.is_current and not MEASURED_FIELDS & columns.keys()
         return replace(self, columns={**self.columns, **columns}, is_current=is_current)
 
@@ -122,6 +125,7 @@ class Soundings:
         return Soundings(self.ids[keep], self.xy[keep], offsets, columns, self.is_current)
 
     def only(self, hole: int) -> Soundings:
+        """The sounding with this index, sharing its columns' memory."""
         rows = self.rows_of(hole)
         columns = {name: column[rows] for name, column in self.columns.items()}
         offsets = np.array([0, rows.stop - rows.start])
@@ -144,6 +148,7 @@ def synthetic_to_leave_out(synthetic: Array, progress: Progress) -> Array:
 
 
 def one_datum(datums: Array) -> str:
+    """The vertical datum that a column states, or "". Several are an error."""
     stated = set(distinct_texts(datums)[0] if datums.dtype == object else []) - {""}
     if len({name.casefold() for name in stated}) > 1:
         raise CptError(

@@ -13,7 +13,7 @@ COLLOCATED_WITHIN = 5.0
 _ASSUMED_SPACING = 50.0
 
 
-def spots(xy: Array) -> Array:
+def collocated_groups(xy: Array) -> Array:
     """A number for each hole, shared by those linked by steps of COLLOCATED_WITHIN or less."""
     located = np.flatnonzero(np.isfinite(xy[:, 0]))
     pairs = located[cKDTree(xy[located]).query_pairs(COLLOCATED_WITHIN, output_type="ndarray")]
@@ -35,4 +35,6 @@ def median_spacing(points: Array, alone: float, rank: int = 1) -> float:
 
 def usual_spacing(holes: Array) -> float:
     """The median spacing of a site's holes (m), with collocated ones counted once."""
-    return median_spacing(holes[np.unique(spots(holes), return_index=True)[1]], _ASSUMED_SPACING)
+    return median_spacing(
+        holes[np.unique(collocated_groups(holes), return_index=True)[1]], _ASSUMED_SPACING
+    )

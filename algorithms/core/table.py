@@ -11,14 +11,17 @@ Columns: TypeAlias = dict[str, Array]
 # From points to a raster's values at them
 Sampler: TypeAlias = Callable[[Array], Array]
 
+# This many settle a percentile for a report, and millions are slow to sort.
 _SUMMARISED_ROWS = 300_000
 
 
 def text_array(values: Sequence[object]) -> Array:
+    """A column of Python objects, which NumPy would otherwise cut to a fixed width."""
     return np.fromiter(values, dtype=object, count=len(values))
 
 
 def take(columns: Mapping[str, Array], rows: Array | slice) -> Columns:
+    """The same rows of every column."""
     return {name: column[rows] for name, column in columns.items()}
 
 
@@ -80,6 +83,7 @@ def percentiles(values: Array) -> list[float]:
 
 
 def filled(values: Array, fallback: Array | float) -> Array:
+    """With the fallback in place of each NaN."""
     return np.where(np.isnan(values), fallback, values)
 
 

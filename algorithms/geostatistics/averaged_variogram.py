@@ -14,6 +14,7 @@ from ..core.table import Array
 from ..io.model_files import Content, numbers
 from .variogram import MODELS, Variogram
 
+# Fine enough for straight lines between the steps, and small enough for a core's cache
 _TABLE_STEPS = 4096
 # In ranges: the exponential model's correlation is 1e-8 there.
 _TABLE_REACH = 6.0
@@ -46,11 +47,13 @@ class AveragedVariogram(Variogram):
         )
 
     def stored(self) -> dict[str, Any]:
+        """What a variogram's file holds of it."""
         parts = [[part.model, part.partial_sill, part.range] for part in self.parts]
         return {"nugget": self.nugget, "parts": parts, "weights": self.weights}
 
     @classmethod
     def restored(cls, stored: Content, like: Variogram) -> AveragedVariogram:
+        """The inverse of `stored`, with the anisotropy of another variogram."""
         parts = [
             Variogram(model, 0.0, *numbers(rest, 2).tolist()) for model, *rest in stored["parts"]
         ]
@@ -61,6 +64,7 @@ class AveragedVariogram(Variogram):
 
     @property
     def dip(self) -> float:
+        """As the prior gave it, per metre."""
         return self.dip_sd
 
     def structure(self, lag: Array) -> Array:
@@ -83,6 +87,7 @@ class AveragedVariogram(Variogram):
         return covariance[:-1] - slopes * steps[:-1], slopes
 
     def describe(self) -> str:
+        """For a report, with each model's probability."""
         models = ", ".join(f"{name} {weight:.0%}" for name, weight in self.weights.items())
         reach = self.distance_at(self.nugget + 0.95 * self.partial_sill)
         return (

@@ -3,7 +3,7 @@
 A few points fit many variograms, and kriging with the best one alone is overconfident. Here each
 candidate is weighted by its restricted likelihood (Handcock and Stein 1993). Kriging variances are
 linear in the variogram, so kriging once with the weighted mean gives the linear estimate with the
-least error over all candidates, and that error.
+minimum error over all candidates, and that error.
 """
 
 from __future__ import annotations
@@ -35,9 +35,10 @@ _NEGLIGIBLE = 3.0
 # The nugget's share of the semivariance between neighbours, as logits: from 1% to 95%
 _NUGGET_LOGITS = (-4.6, 3.0)
 # Without some nugget, a Gaussian model swings wildly between close points. A share of its sill.
-_LEAST_GAUSSIAN_NUGGET = 1e-3
+_MIN_GAUSSIAN_NUGGET = 1e-3
 # The sill is integrated in closed form once it is known to within this, as a logarithm.
 _SILL_TOLERANCE = 0.3
+# A limit, for a sill that does not settle
 _SILL_ROUNDS = 8
 
 
@@ -132,8 +133,10 @@ class _Lattice:
         self._span = span
         self._noise = (fixed.nugget or 0.0) + data.errors
         size = float(np.abs(data.values).max())
-        self._least = max(prior.resolution, 1e-18 * size**2, 1e-24)
-        self._spread = max(float(detrended.var()), self._least, prior.relief**2 * prior.weight)
+        self._min_variance = max(prior.resolution, 1e-18 * size**2, 1e-24)
+        self._spread = max(
+            float(detrended.var()), self._min_variance, prior.relief**2 * prior.weight
+        )
         self._slopes = prior.dip * (data.points - data.points.mean(axis=0))
 
         fineness = math.sqrt(len(data))
@@ -163,7 +166,7 @@ class _Lattice:
         self._progress.check()
         reach, share, prior = self._ranges[i], self._shares[j], self._prior
         partial_sill = (1 - share) / (1 - correlation(model, np.array([self._spacing / reach]))[0])
-        nugget = max(share, _LEAST_GAUSSIAN_NUGGET * partial_sill * (model == "gaussian"))
+        nugget = max(share, _MIN_GAUSSIAN_NUGGET * partial_sill * (model == "gaussian"))
         shapes = [
             partial_sill * correlation(model, group.distance / reach)
             + nugget * group.nugget_pattern
@@ -177,7 +180,7 @@ class _Lattice:
                 ],
                 axis=0,
             ).tolist()
-            squares = misfit + (prior.weight * prior.relief**2 + self._least) / scale
+            squares = misfit + (prior.weight * prior.relief**2 + self._min_variance) / scale
             freedom = max(freedom + prior.weight, 1.5)
             log_weight = (
                 (misfit - cost - prior.weight * math.log(scale)) / 2
@@ -209,5 +212,5 @@ class _Lattice:
         return squares - 2 * log_scales, max(misfit, 0.0), len(noise) - basis.shape[1] - spent
 
 
-def _steps(low: float, high: float, step: float, least: float) -> Array:
-    return np.linspace(low, high, max(round((high - low) / max(step, least)), 1) + 1)
+def _steps(low: float, high: float, step: float, min_step: float) -> Array:
+    return np.linspace(low, high, max(round((high - low) / max(step, min_step)), 1) + 1)

@@ -17,9 +17,11 @@ from ..core.table import Array
 from .sample_variogram import LAG_COUNT, SampleVariogram, fit_sills, usual_cutoff
 from .variogram import Variogram, correlation
 
-MOST_LEVELS = 2_000
+# Every hole takes memory for every level.
+MAX_LEVELS = 2_000
 # Horizontal pairs grow with the square of the holes, and this many settle a variogram.
-_MOST_HOLES = 800
+_MAX_HOLES = 800
+# Ranges are tried on a lattice, whose cost in 3D is the square of this.
 _RANGE_STEPS = 18
 
 
@@ -58,15 +60,18 @@ class Composites:
 
     @cached_property
     def is_known(self) -> Array:
+        """Where there is a value: (hole, level)."""
         return np.asarray(np.isfinite(self.values[:, :, 0]))
 
     @property
     def heights(self) -> Array:
+        """Of each level's middle (m)."""
         return bin_centres(self.lowest + np.arange(self.values.shape[1]), self.step)
 
     def select(
         self, holes: Array | slice = slice(None), variables: Sequence[int] | None = None
     ) -> Composites:
+        """Some holes or some variables, on the same levels."""
         values = self.values[holes]
         return Composites(
             self.xy[holes],
@@ -79,7 +84,7 @@ class Composites:
         self, lag_count: int = LAG_COUNT, cutoff: float = 0.0
     ) -> SampleVariogram:
         """Of pairs at one level, averaged over the variables."""
-        some = self.select(slice(None, None, len(self.xy) // _MOST_HOLES + 1))
+        some = self.select(slice(None, None, len(self.xy) // _MAX_HOLES + 1))
         known, values = (
             some.is_known.astype(float),
             np.nan_to_num(some.values - np.nanmean(some.values)),
@@ -99,8 +104,8 @@ class Composites:
     def vertical_variogram(self, cutoff: float = 0.0) -> SampleVariogram:
         """Of pairs in one hole, averaged over the variables."""
         levels = self.values.shape[1]
-        most = round(cutoff / self.step) if cutoff else min(max(levels // 4, 3), 40)
-        lags = np.arange(1, min(most, levels - 1) + 1)
+        max_lag = round(cutoff / self.step) if cutoff else min(max(levels // 4, 3), 40)
+        lags = np.arange(1, min(max_lag, levels - 1) + 1)
         sums = np.zeros((2, len(lags)))
         for i, lag in enumerate(lags):
             squares = ((self.values[:, lag:] - self.values[:, :-lag]) ** 2).mean(axis=2)
@@ -109,9 +114,10 @@ class Composites:
 
 
 def require_few_levels(count: int, step: float) -> None:
-    if count > MOST_LEVELS:
+    """Refuse a step (m) that gives more than MAX_LEVELS."""
+    if count > MAX_LEVELS:
         raise CptError(
-            f"Steps of {step:g} m give {count:,} levels, past the limit of {MOST_LEVELS:,}."
+            f"Steps of {step:g} m give {count:,} levels, past the limit of {MAX_LEVELS:,}."
         )
 
 
@@ -147,6 +153,7 @@ def fit_layered(
 
 
 def fit_one_direction(sample: SampleVariogram, models: Sequence[str]) -> Variogram:
+    """The best of these models for one sample variogram, by weighted least squares."""
     if not len(sample.pairs):
         raise CptError("There are no pairs of points in that direction.")
     ranges = np.geomspace(sample.distance.min(), 4 * sample.distance.max(), 5 * _RANGE_STEPS)

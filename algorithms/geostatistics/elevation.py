@@ -1,4 +1,4 @@
-"""Kriging of levels, which must work from however few holes there are."""
+"""Kriging of elevations, which must work from however few holes there are."""
 
 from dataclasses import replace
 
@@ -14,6 +14,7 @@ from .kriging import Kriging, build_kriging
 from .observations import Observations, distinct_positions
 from .variogram import MATERN, Variogram
 
+# With fewer elevations than this, the variogram leans on an assumed relief.
 LEVELS_TO_FIT = 6
 # With too few levels to measure it, a surface is taken to vary by about this much, in metres.
 ASSUMED_RELIEF = 1.5
@@ -23,12 +24,13 @@ _ROUGH_MODELS = ("spherical", "exponential")
 # The share of the levels' variance that a dip is expected to explain
 _DIP_SHARE = 0.2
 # Refitting stops once the semivariance between neighbours changes by less than this logarithm.
-_MOST_REFITS, _AGREED = 4, 0.5
-# A bound whose error variance is this many times that between neighbours says nothing of relief.
+_MAX_REFITS, _AGREED = 4, 0.5
+# A constraint with this many times the variance between neighbours says nothing of relief.
 _UNINFORMATIVE = 30.0
 # A surface meets each level within so many of its standard deviations, or else these metres.
 _ALLOWED_SDS, _ALLOWED_METRES = 2.0, 0.02
-_MOST_TIGHTENINGS = 20
+# A limit, for points that contradict each other and can never all be met
+_MAX_TIGHTENINGS = 20
 
 
 class LevelModels:
@@ -41,8 +43,8 @@ class LevelModels:
 
     def assumed(self, values: Array, is_measured: bool = True) -> Variogram:
         """A first guess, which needs no fitting."""
-        least = 1e-6 if is_measured and len(values) >= LEVELS_TO_FIT else ASSUMED_RELIEF**2
-        sill = max(float(values.var()), least)
+        min_sill = 1e-6 if is_measured and len(values) >= LEVELS_TO_FIT else ASSUMED_RELIEF**2
+        sill = max(float(values.var()), min_sill)
         return Variogram(
             "exponential", 0.1 * sill, 1.2 * sill, self._reach, nugget_range=self._spacing
         )
@@ -52,7 +54,7 @@ class LevelModels:
     ) -> Kriging:
         """`side` is 1 where the truth lies above the value, -1 where below, and 0 at a level.
 
-        A bound can be the only sign of a channel, so the variogram is fitted to the bounds too.
+        An inequality constraint can be the only sign of a channel, so they too inform the fit.
         Their effect depends on the variogram in turn, so the two are refitted until they agree.
         """
         is_level = side == 0
@@ -60,7 +62,7 @@ class LevelModels:
         plain = data.take(np.flatnonzero(is_level | is_breached))
         prior, fixed = _prior(plain, data.errors[is_level]), Constraints(nugget_range=self._spacing)
         guess = self.assumed(plain.values)
-        for _ in range(_MOST_REFITS):
+        for _ in range(_MAX_REFITS):
             measured, before = as_measurements(data, side, guess, progress), self._relief(guess)
             telling = np.flatnonzero(is_level | (measured.errors < _UNINFORMATIVE * before))
             variogram = average_variograms(
@@ -77,7 +79,7 @@ class LevelModels:
 
 
 def _prior(plain: Observations, errors: Array) -> Prior:
-    """`plain` has the levels and the bounds that reach past them. `errors` are the levels'."""
+    """`plain` has the levels and the constraints that pass them. `errors` are of levels."""
     extent = float(plain.points.var(axis=0).sum())
     return Prior(
         ASSUMED_RELIEF,
@@ -94,9 +96,9 @@ def _honouring(
     variogram: Variogram,
     progress: Progress,
 ) -> Kriging:
-    """Where the surface would leave a level or break a bound, that point is held more tightly."""
+    """Where the surface would leave a level or break a constraint, that point is held tighter."""
     allowed = np.maximum(_ALLOWED_SDS * np.sqrt(data.errors), _ALLOWED_METRES)
-    for _ in range(_MOST_TIGHTENINGS):
+    for _ in range(_MAX_TIGHTENINGS):
         kriging = build_kriging(measured, variogram)
         miss = data.values - kriging.predict(data.points, progress=progress.part(0, 0))[0]
         excess = np.where(side == 0, np.abs(miss), side * miss) / allowed

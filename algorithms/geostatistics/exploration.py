@@ -15,7 +15,9 @@ from .observations import Observations
 from .sample_variogram import SampleVariogram, directional_variograms
 from .variogram import HOLE_EFFECT, UNBOUNDED_MODELS, Variogram, isotropic
 
-MOST_POINTS = 200_000
+# The pairs grow with the square of the points.
+MAX_POINTS = 200_000
+# Degrees clockwise from north: four sectors that cover every direction
 _AZIMUTHS = (0, 45, 90, 135)
 
 
@@ -30,7 +32,7 @@ class Direction:
 
 @dataclass(frozen=True)
 class Exploration:
-    """`variogram` fits best. `for_kriging` also carries the doubt about it, where it differs."""
+    """`variogram` fits best. `for_kriging` also carries its uncertainty, where it differs."""
 
     directions: list[Direction]
     variogram: Variogram
@@ -38,6 +40,8 @@ class Exploration:
     for_kriging: Variogram | None = None
 
     def table(self) -> Columns:
+        """A row per direction and lag, with distances in metres."""
+
         def joined(parts: list[Array]) -> Array:
             return np.concatenate(parts)
 
@@ -59,12 +63,13 @@ def explore_points(
     cutoff: float,
     progress: Progress,
 ) -> Exploration:
+    """Sample variograms in plan, out to `cutoff` metres or the usual, and their model."""
     if HOLE_EFFECT in options.models:
         raise CptError(
             "The hole-effect model is not valid in plan. Use it with DIRECTION vertical."
         )
-    if len(data) > MOST_POINTS:
-        raise CptError(f"A sample variogram takes {MOST_POINTS:,} points at most. Select a part.")
+    if len(data) > MAX_POINTS:
+        raise CptError(f"A sample variogram takes {MAX_POINTS:,} points at most. Select a part.")
     data = data.cleaned(progress)
     model, scores = best_variogram(data, options, progress.part(0, 0.3))
     for_kriging = kriging_variogram(data, options, progress.part(0.3, 0.5), model)
@@ -113,11 +118,13 @@ def explore_holes(
 def layered_directions(
     across: SampleVariogram, down: SampleVariogram, model: Variogram
 ) -> list[Direction]:
+    """The horizontal and vertical sample variograms, each with a 3D model's part."""
     upright = replace(model, range=model.vertical_range)
     return [Direction("Horizontal", across, model), Direction("Vertical", down, upright)]
 
 
 def without_trend(composites: Composites, drift: str) -> Composites:
+    """The first variable's residuals from a drift in position and height."""
     if drift == "none":
         return composites
     hole, level = np.nonzero(composites.is_known)

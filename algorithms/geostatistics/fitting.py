@@ -21,7 +21,7 @@ from .variogram import Variogram, correlation, isotropic, nugget_correlation
 # Larger sets are fitted on groups of neighbours, and on one group spread over the whole area.
 _WHOLE = 320
 _GROUP = 160
-_MOST_GROUPS = 16
+_MAX_GROUPS = 16
 # In twice the log-likelihood: two more parameters gain this by chance once in a hundred times.
 _ANISOTROPY_EVIDENCE = 9.2
 
@@ -52,6 +52,7 @@ class PointGroup:
 
 
 def residuals(data: Observations, drift: str) -> Array:
+    """The values less their drift, fitted by ordinary least squares."""
     terms = Trend(data, drift).terms(data.points, data.covariates)
     return np.asarray(data.values - terms @ np.linalg.lstsq(terms, data.values, rcond=None)[0])
 
@@ -59,6 +60,7 @@ def residuals(data: Observations, drift: str) -> Array:
 def fit_variogram(
     data: Observations, model: str, drift: str, fixed: Constraints, progress: Progress
 ) -> Variogram:
+    """The parameters that are not `fixed`. Anisotropy is fitted only on clear evidence."""
     if fixed.ratio:
         return _fit(data, model, drift, fixed, progress)[0]
 
@@ -106,8 +108,8 @@ def _fit(
         ] / count
 
     # Without some nugget, a Gaussian model swings wildly between close points.
-    least_nugget = spread * (1e-6 if model != "gaussian" else 0.03 if fixed.nugget_range else 1e-3)
-    low = np.log([least_nugget, 1e-4 * spread, 0.2 * span / math.sqrt(len(data))])[free]
+    min_nugget = spread * (1e-6 if model != "gaussian" else 0.03 if fixed.nugget_range else 1e-3)
+    low = np.log([min_nugget, 1e-4 * spread, 0.2 * span / math.sqrt(len(data))])[free]
     high = np.log([4 * spread, 40 * spread, 2 * span])[free]
     starts = [
         np.clip(np.log([0.15 * spread, 0.85 * spread, share * span])[free], low, high)
@@ -131,11 +133,12 @@ def _fit(
 def point_groups(
     data: Observations, points: Array, values: Array, drift: str, nugget_range: float
 ) -> list[PointGroup]:
+    """The groups whose log-likelihoods are summed, since one's cost is cubic in its size."""
     row_sets = [np.arange(len(data))]
     if len(data) > _WHOLE:
         boxes = [rows for rows, _, _ in split_space(points, _GROUP)]
         everywhere = np.concatenate(boxes)[np.linspace(0, len(data) - 1, _GROUP).astype(int)]
-        row_sets = [*boxes[:: math.ceil(len(boxes) / _MOST_GROUPS)], everywhere]
+        row_sets = [*boxes[:: math.ceil(len(boxes) / _MAX_GROUPS)], everywhere]
     terms = Trend(data, drift).terms(data.points, data.covariates)
     groups = []
     for rows in row_sets:

@@ -1,4 +1,4 @@
-"""Indicator kriging: maps of the chance of each class, or of being at or below each threshold."""
+"""Indicator kriging: the probability of each class, or of being at or below each threshold."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -29,6 +29,7 @@ class IndicatorMap:
 
 
 def threshold_classes(values: Array, thresholds: Sequence[float]) -> Categories:
+    """The ranges between rising thresholds. A value on one is in the range below."""
     names = [
         f"up to {thresholds[0]:g}",
         *(f"{a:g} to {b:g}" for a, b in pairwise(thresholds)),
@@ -39,7 +40,7 @@ def threshold_classes(values: Array, thresholds: Sequence[float]) -> Categories:
 
 
 def in_order(cumulative: Array) -> Array:
-    """Chances (threshold, ...) that rise: the mean of correcting upwards and downwards."""
+    """Probabilities (threshold, ...) that rise: the mean of correcting upwards and downwards."""
     clipped = np.clip(cumulative, 0.0, 1.0)
     return np.asarray(
         (np.maximum.accumulate(clipped) + np.minimum.accumulate(clipped[::-1])[::-1]) / 2
@@ -54,6 +55,7 @@ def krige_indicators(
     request: MapRequest,
     progress: Progress,
 ) -> IndicatorMap:
+    """Maps of probability, likeliest class and entropy, from positions in metres."""
     indicators = np.cumsum(classes.indicators, axis=1)[:, :-1] if thresholds else classes.indicators
     names = [f"at or below {limit:g}" for limit in thresholds] or classes.names
     if len(np.unique(classes.index[classes.index >= 0])) < 2:
@@ -71,9 +73,9 @@ def krige_indicators(
     area = request.area_around(points, cell_bytes, progress, informed=informed)
 
     def corrected(estimates: Array) -> tuple[Array, Array]:
-        """What is mapped, and each class's chance."""
+        """What is mapped, and each class's probability."""
         if not thresholds:
-            return (chances := as_probabilities(estimates)), chances
+            return (probabilities := as_probabilities(estimates)), probabilities
         return (rising := in_order(estimates)), np.diff(rising, axis=0, prepend=0, append=1)
 
     def evaluate(targets: Array, part: Progress) -> list[Array]:
@@ -82,8 +84,12 @@ def krige_indicators(
             fit.kriging.predict(targets, progress=part.part(i * share, (i + 1) * share))[0]
             for i, fit in enumerate(fits)
         ]
-        mapped, chances = corrected(np.array(estimates))
-        return [*mapped, np.array(classes.codes)[chances.argmax(axis=0)], entropy(chances)]
+        mapped, probabilities = corrected(np.array(estimates))
+        return [
+            *mapped,
+            np.array(classes.codes)[probabilities.argmax(axis=0)],
+            entropy(probabilities),
+        ]
 
     observed, predicted = (
         corrected(np.array([getattr(fit.validation, name) for fit in fits]))[1].argmax(axis=0)

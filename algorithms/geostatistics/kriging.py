@@ -19,12 +19,16 @@ from .variogram import MODELS, UNBOUNDED_MODELS, Variogram
 
 Kriging: TypeAlias = GlobalKriging | PatchKriging | NearestKriging | UnboundedKriging
 
+# The values of NEIGHBOURS that are no count
 AUTOMATIC, ALL_POINTS = 0, -1
 # Up to here all points are used at once by default. Past it, patches are much faster.
 GLOBAL_POINTS = 1_000
+# One matrix of this size takes 800 MB.
 MOST_GLOBAL_POINTS = 10_000
-MOST_UNBOUNDED_POINTS = 1_500
-MOST_NEIGHBOURS = 500
+# PyKrige solves for all points at once, in every block of targets.
+MAX_UNBOUNDED_POINTS = 1_500
+# Every cell solves a system of this size.
+MAX_NEIGHBOURS = 500
 # At this share of the site's variance, a point explains under a tenth of the variance of another.
 _UNINFORMED = 0.7
 
@@ -43,6 +47,7 @@ class KrigingOptions:
 def build_kriging(
     data: Observations, variogram: Variogram, drift: str = "none", neighbours: int = AUTOMATIC
 ) -> Kriging:
+    """The solver for these points. `neighbours` is a count, AUTOMATIC or ALL_POINTS."""
     require_solvable(data, variogram.model, neighbours)
     if variogram.model in UNBOUNDED_MODELS:
         return UnboundedKriging(data, variogram, drift)
@@ -63,17 +68,18 @@ def informed_distance(kriging: Kriging) -> float:
 
 
 def require_solvable(data: Observations, model: str, neighbours: int) -> None:
+    """Refuse a model and a neighbourhood that no solver takes, or takes in fair time."""
     is_local = 0 < neighbours < len(data)
     if model in UNBOUNDED_MODELS:
         if is_local:
             raise CptError(f"The {model} model uses all points. Set NEIGHBOURS to 0.")
-        if data.errors.any() or len(data) > MOST_UNBOUNDED_POINTS:
+        if data.errors.any() or len(data) > MAX_UNBOUNDED_POINTS:
             raise CptError(
-                f"The {model} model takes no measurement errors, and {MOST_UNBOUNDED_POINTS:,} "
+                f"The {model} model takes no measurement errors, and {MAX_UNBOUNDED_POINTS:,} "
                 "points at most. Choose a model with a sill."
             )
-    elif is_local and neighbours > MOST_NEIGHBOURS:
-        raise CptError(f"NEIGHBOURS can be {MOST_NEIGHBOURS} at most. Use 0 for automatic.")
+    elif is_local and neighbours > MAX_NEIGHBOURS:
+        raise CptError(f"NEIGHBOURS can be {MAX_NEIGHBOURS} at most. Use 0 for automatic.")
     elif not is_local and neighbours != AUTOMATIC and len(data) > MOST_GLOBAL_POINTS:
         raise CptError(
             f"{len(data):,} points are too many to solve at once (the limit is "

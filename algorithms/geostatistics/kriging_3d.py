@@ -18,8 +18,10 @@ from .nearest import BATCH_VALUES, solve_neighbourhoods
 from .observations import Observations
 from .variogram import Variogram
 
+# Eight holes surround a column, and give their composites at, over and under a level.
 USUAL_NEIGHBOURS = 24
 _PER_HOLE = 3
+# Per job, to bound the memory of their weights
 _COLUMNS_AT_ONCE = 1024
 # The error of a place that a short hole cannot fill, as a multiple of the sill
 _IGNORED = 1e10

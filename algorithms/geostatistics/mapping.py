@@ -28,6 +28,8 @@ class StackedError(CptError):
 
 @dataclass(frozen=True)
 class KrigedMap:
+    """The estimate and its standard deviation. `predict` gives both at any points (m)."""
+
     fitted: FittedKriging
     mean: Raster
     sd: Raster
@@ -102,6 +104,11 @@ def krige_map(
     drift_rasters: Sequence[Sampler] = (),
     limits: Limits = (-np.inf, np.inf),
 ) -> KrigedMap:
+    """Fit, cross-validate and map one quantity, from positions in metres.
+
+    `transform` "log" kriges logarithms and maps the lognormal's mean. Any other but "none" maps its
+    median. Estimates are kept within the `limits`.
+    """
     data = replace(data, covariates=sampled(drift_rasters, data.points))
     _require_within(data.values, limits, name)
     data = (data if transform == "none" else _logarithms(data, name)).cleaned(progress)

@@ -32,18 +32,20 @@ class FittedKriging:
 
     @property
     def validation_method(self) -> str:
-        text = f"{len(self.validation.observed):,} points were left out in turn"
+        """A sentence on how the cross-validation was done."""
+        text = f"{len(self.validation.observed):,} points were cross-validated"
         if not self.crowded:
             return f"{text}."
         return (
-            f"{text}, {self.crowded:,} of them with their close neighbours, so that they are "
-            "predicted over the distances that the map has to bridge."
+            f"{text}, {self.crowded:,} of them without their close neighbours, so that they "
+            "are predicted over the distances that the map has to bridge."
         )
 
 
 def fit_kriging(
     data: Observations, options: KrigingOptions | None = None, progress: Progress | None = None
 ) -> FittedKriging:
+    """Fit a variogram to cleaned points, set the solver up, and cross-validate it."""
     options, progress = options or KrigingOptions(), progress or Progress()
     variogram = kriging_variogram(data, options, progress.part(0, 0.8))
     kriging = build_kriging(data, variogram, options.drift, options.neighbours)
@@ -95,7 +97,7 @@ def _declustered(data: Observations) -> Observations:
 def best_variogram(
     data: Observations, options: KrigingOptions, progress: Progress
 ) -> tuple[Variogram, dict[str, float]]:
-    """The one fitted model that predicts left-out points best, and the RMSE of any rivals."""
+    """The one fitted model that does best in cross-validation, and the RMSE of any rivals."""
     _require_fittable(data, options, progress)
     variograms, scores = {}, {}
     for i, model in enumerate(options.models):
@@ -122,6 +124,7 @@ def _require_fittable(data: Observations, options: KrigingOptions, progress: Pro
 
 
 def warn_if_unstructured(validation: Validation, name: str, progress: Progress) -> None:
+    """Warn where the values are mostly equal, or kriging does not beat their mean."""
     values = validation.observed
     commonest = np.unique(values, return_counts=True)[1].max() / len(values)
     if commonest == 1:

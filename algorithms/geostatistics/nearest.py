@@ -9,6 +9,7 @@ from ..core.table import Array
 from .observations import Observations, Trend
 from .variogram import Variogram
 
+# Matrix entries per batch of systems: about a megabyte, to stay in a core's cache
 BATCH_VALUES = 150_000
 # Keeps a system solvable where its points cannot fix the drift, or are too alike for the model.
 _RIDGE = 1e-10
@@ -25,6 +26,8 @@ def distances_between(first: Array, second: Array) -> Array:
 
 
 class NearestKriging:
+    """A moving neighbourhood of `count` points."""
+
     def __init__(self, data: Observations, variogram: Variogram, drift: str, count: int) -> None:
         self.data, self.variogram, self.drift, self.count = data, variogram, drift, count
         self._points = variogram.scaled(data.points)
@@ -35,10 +38,12 @@ class NearestKriging:
     def predict(
         self, targets: Array, covariates: Array | None = None, progress: Progress | None = None
     ) -> tuple[Array, Array]:
+        """The mean and variance at each target."""
         terms = self._trend.terms(targets, covariates)
         return self._krige(self.variogram.scaled(targets), terms, 0, progress)
 
     def leave_one_out(self, progress: Progress | None = None) -> tuple[Array, Array]:
+        """The mean and variance at each point, from its nearest others."""
         return self._krige(self._points, self._terms, 1, progress)
 
     def _krige(

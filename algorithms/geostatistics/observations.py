@@ -17,7 +17,7 @@ DRIFTS = ("none", "linear", "quadratic")
 _POSITION_DECIMALS = 3
 # A map reaches about this share of the site's length beyond the data. A trend is kept only if its
 # spread among the data is at least the second share of its spread that far beside them.
-_MARGIN, _LEAST_SPREAD = 0.05, 0.4
+_MARGIN, _MIN_SPREAD = 0.05, 0.4
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,7 @@ class Observations:
         errors: Array | None = None,
         covariates: Array | None = None,
     ) -> Observations:
+        """From positions in metres. By default there are no errors and no covariates."""
         count = len(values)
         return cls(
             np.asarray(points, dtype=float),
@@ -49,6 +50,7 @@ class Observations:
         return len(self.values)
 
     def take(self, rows: Array) -> Observations:
+        """The points with these indices."""
         return Observations(
             self.points[rows], self.values[rows], self.errors[rows], self.covariates[rows]
         )
@@ -107,6 +109,7 @@ class Trend:
 
     @property
     def is_reduced(self) -> bool:
+        """Whether any term was left out."""
         return bool(self._fixed_by_data.shape[1] < self._fixed_by_data.shape[0])
 
     @property
@@ -117,6 +120,7 @@ class Trend:
         return np.eye(slopes, slopes + free)
 
     def terms(self, points: Array, covariates: Array | None = None) -> Array:
+        """The design matrix: (point, term)."""
         columns = [self._dip * (points - self._centre)] if self._dip else []
         columns.append(np.ones(len(points)))
         if self._degree:
@@ -136,7 +140,7 @@ class Trend:
         beside = np.vstack([points + step for step in (*steps, *-steps)])
         among, around = (np.cov(self._polynomial(p).T, bias=True) for p in (points, beside))
         shares, mixes = eigh(among, around + 1e-14 * np.eye(len(around)))
-        return np.asarray(mixes[:, shares > _LEAST_SPREAD**2])
+        return np.asarray(mixes[:, shares > _MIN_SPREAD**2])
 
 
 def supports(data: Observations, drift: str) -> bool:
@@ -147,6 +151,7 @@ def supports(data: Observations, drift: str) -> bool:
 
 
 def require_support(data: Observations, drift: str) -> None:
+    """Refuse points that are too few for kriging, or for this drift."""
     if len(data) < 3:
         raise CptError(f"Kriging needs 3 or more points with a value; there are {len(data)}.")
     if not supports(data, drift):

@@ -12,19 +12,20 @@ from .observations import Observations
 from .solver import GlobalKriging
 from .variogram import Variogram
 
+# A patch is its own points and twice as many around them, so its edges are well held.
 _CORE_POINTS = 64
 _RIM_POINTS = 128
 # Patches blend over this share of the way to their farthest point.
 _BLEND = 0.4
 
 
-def split_space(points: Array, most: int) -> list[tuple[Array, Array, Array]]:
-    """Boxes that tile all space, halved until none holds more than `most`: rows, low, high."""
+def split_space(points: Array, max_points: int) -> list[tuple[Array, Array, Array]]:
+    """Boxes that tile all space, halved until each has `max_points` at most: rows, low, high."""
     unbounded = np.full(points.shape[1], np.inf)
     pending, boxes = [(np.arange(len(points)), -unbounded, unbounded)], []
     while pending:
         rows, low, high = pending.pop()
-        if len(rows) <= most:
+        if len(rows) <= max_points:
             boxes.append((rows, low, high))
             continue
         axis = int(np.ptp(points[rows], axis=0).argmax())
@@ -70,6 +71,7 @@ class PatchKriging:
     def predict(
         self, targets: Array, covariates: Array | None = None, progress: Progress | None = None
     ) -> tuple[Array, Array]:
+        """The mean and variance at each target, blended over the patches that reach it."""
         scaled = self.variogram.scaled(targets)
         order = np.argsort(scaled[:, 0], kind="stable")
         along, across = scaled[order, 0], scaled[order, 1]

@@ -13,18 +13,23 @@ from ..core.parallel import blocks, map_jobs
 from ..core.progress import Progress
 from ..core.table import Array
 
+# Enough lags to show the shape, each with many pairs
 LAG_COUNT = 15
+# A block of distances this size stays in a core's cache.
 _ROWS, _COLUMNS = 96, 1024
 
 
 @dataclass(frozen=True)
 class SampleVariogram:
+    """For each lag that has pairs: their count, mean distance (m) and semivariance."""
+
     pairs: Array
     distance: Array
     semivariance: Array
 
     @classmethod
     def from_sums(cls, pairs: Array, distance: Array, squares: Array) -> SampleVariogram:
+        """From each lag's count of pairs, and sums of distances and of squares."""
         used = pairs > 0
         return cls(pairs[used], distance[used] / pairs[used], squares[used] / (2 * pairs[used]))
 
@@ -47,6 +52,7 @@ def sample_variogram(
     cutoff: float = 0.0,
     progress: Progress | None = None,
 ) -> SampleVariogram:
+    """Over all directions, out to `cutoff` metres or else the `usual_cutoff`."""
     return directional_variograms(points, values, 1, lag_count, cutoff, progress)[0]
 
 

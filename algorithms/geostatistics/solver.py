@@ -15,13 +15,14 @@ from .variogram import Variogram
 
 # Covariances per block of targets: small enough to stay in a core's cache.
 _BLOCK_VALUES = 65_536
+# The fewest rows in a band of the factor. Thinner ones make slow matrix products.
 _PANEL = 80
 
 
 def inverse_factor(covariance: Array, sill: float) -> Array:
     """The inverse of the lower Cholesky factor.
 
-    A Gaussian model without a nugget is singular in floating point. It gets the least jitter
+    A Gaussian model without a nugget is singular in floating point. It gets the smallest jitter
     that cures this; a sound matrix gets none.
     """
     for jitter in (0.0, 1e-8, 1e-6, 1e-4):

@@ -16,12 +16,14 @@ from .observations import Observations, Trend
 from .sample_variogram import fit_sills, sample_variogram, usual_cutoff
 from .variogram import Variogram, isotropic
 
+# Blocks are large, since PyKrige sets its whole system up again for each.
 _BLOCK_VALUES = 1_000_000
 
 
 def fit_unbounded(
     data: Observations, model: str, drift: str, fixed: Constraints, progress: Progress
 ) -> Variogram:
+    """A linear or power model, by weighted least squares on the sample variogram."""
     ratio = fixed.ratio or 1.0
     points = isotropic(data.points, fixed.azimuth, ratio)
     reach = fixed.range or usual_cutoff(points)
@@ -44,6 +46,8 @@ def fit_unbounded(
 
 
 class UnboundedKriging:
+    """Universal kriging from all points, for a variogram with no sill."""
+
     def __init__(self, data: Observations, variogram: Variogram, drift: str) -> None:
         self.data, self.variogram, self.drift = data, variogram, drift
         self._trend = Trend(data, drift)
@@ -72,6 +76,7 @@ class UnboundedKriging:
     def predict(
         self, targets: Array, covariates: Array | None = None, progress: Progress | None = None
     ) -> tuple[Array, Array]:
+        """The mean and variance at each target."""
         scaled, terms = (
             self.variogram.scaled(targets - self._origin),
             self._trend.terms(targets, covariates),

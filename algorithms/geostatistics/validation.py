@@ -18,7 +18,7 @@ from .variogram import Z90
 # A point is crowded if its neighbour is this many times nearer than its share of the map would be.
 _CROWDED = 3.0
 # Each crowded point takes a kriging of its own, from at most so many others.
-_MOST_CROWDED, _NEIGHBOURS = 150, 128
+_MAX_CROWDED, _NEIGHBOURS = 150, 128
 
 
 @dataclass(frozen=True)
@@ -31,10 +31,12 @@ class Validation:
 
     @property
     def errors(self) -> Array:
+        """Predicted less observed."""
         return np.asarray(self.predicted - self.observed)
 
     @property
     def rmse(self) -> float:
+        """The root mean square error, in the values' unit."""
         return float(np.sqrt(np.mean(self.errors**2)))
 
     @property
@@ -55,7 +57,7 @@ class HeldOut:
 
     In a cluster, a point's neighbours give it away, while most of the map lies between clusters.
     So the distances from points to data are matched, rank for rank, with those from the map's cells
-    (Mila et al. 2022). Evenly spread points need no buffer, and are simply left out in turn.
+    (Mila et al. 2022). Evenly spread points need no buffer, which is plain leave-one-out.
     """
 
     rows: Array
@@ -64,12 +66,13 @@ class HeldOut:
 
     @classmethod
     def among(cls, points: Array) -> HeldOut:
+        """Choose the points to score, and each one's buffer (m)."""
         nearest = nearest_distances(points)
         rank = np.argsort(np.argsort(nearest, kind="stable"))
         on_map = np.quantile(bridged_distances(points), np.linspace(0, 1, 101))
         wanted = np.interp(100 * (rank + 0.5) / len(points), np.arange(101), on_map)
         buffer = np.where(_CROWDED * nearest < wanted, wanted, 0.0)
-        rows = np.flatnonzero(rank % (np.count_nonzero(buffer) // _MOST_CROWDED + 1) == 0)
+        rows = np.flatnonzero(rank % (np.count_nonzero(buffer) // _MAX_CROWDED + 1) == 0)
         for row in rows[buffer[rows] > 0].tolist():
             # Of the neighbours, keep from the one whose distance is nearest the wanted, by ratio.
             away = np.linalg.norm(points - points[row], axis=1)

@@ -67,6 +67,7 @@ class Variogram:
 
     @property
     def sill(self) -> float:
+        """The total sill, in the square of the values' unit."""
         return self.nugget + self.partial_sill
 
     @property
@@ -98,6 +99,7 @@ class Variogram:
         return result
 
     def semivariance(self, distance: Array) -> Array:
+        """At distances in metres along the azimuth."""
         if self.model in UNBOUNDED_MODELS:
             rise = self.partial_sill * (distance / self.range) ** self.exponent
             return np.where(distance > 0, self.nugget + rise, 0.0)
@@ -110,6 +112,7 @@ class Variogram:
         return float(distances[row])
 
     def describe(self) -> str:
+        """The model and its parameters, for a report."""
         text = (
             f"{self.model}, nugget {self.nugget:.4g}, partial sill {self.partial_sill:.4g} "
             f"(total sill {self.sill:.4g}), practical range {self.range:.4g} m"
@@ -129,23 +132,26 @@ class Variogram:
 
     @classmethod
     def read(cls, content: Content) -> "Variogram":
+        """From a file's content. Damage raises an error that `load_model` explains."""
         stored = content["variogram"]
         names = [field.name for field in fields(cls)][1:]
         variogram = cls(stored["model"], *numbers([stored[name] for name in names], -1).tolist())
         is_known = variogram.model in (*MODELS, *UNBOUNDED_MODELS)
-        least = min(variogram.nugget_range, variogram.vertical_range, variogram.ratio - 1)
-        if not (is_known and least >= 0 and 0 < variogram.exponent < 2):
+        smallest = min(variogram.nugget_range, variogram.vertical_range, variogram.ratio - 1)
+        if not (is_known and smallest >= 0 and 0 < variogram.exponent < 2):
             raise ValueError("the variogram is not a valid one")
         return variogram
 
 
 def nugget_correlation(distance: Array, nugget_range: float) -> Array:
+    """1 at no distance, and 0 from `nugget_range` on, both in the same unit."""
     if nugget_range:
         return correlation("spherical", distance / nugget_range)
     return np.asarray(distance == 0, dtype=float)
 
 
 def isotropic(points: Array, azimuth: float, ratio: float) -> Array:
+    """Points turned to the azimuth (degrees from north), and stretched across it by the ratio."""
     if ratio == 1:
         return points
     sine, cosine = math.sin(math.radians(azimuth)), math.cos(math.radians(azimuth))

@@ -22,6 +22,7 @@ _SETTINGS = {
 def variogram_content(
     variogram: Variogram, of: str, for_kriging: Variogram | None = None
 ) -> dict[str, Any]:
+    """What a file holds: the best model, what it is `of`, and any average."""
     content: dict[str, Any] = {"of": of, "variogram": asdict(variogram)}
     if isinstance(for_kriging, AveragedVariogram):
         content["average"] = for_kriging.stored()
@@ -29,6 +30,7 @@ def variogram_content(
 
 
 def load_variogram(path: Path, of: str) -> Variogram:
+    """A saved variogram, if it suits kriging `of` values, logarithms or indicators."""
     variogram, fitted_to = load_model(path, {KIND: _read})
     if of == "thresholds":
         # 'Variogram' takes no thresholds, and probabilities depend on a variogram's shape alone.

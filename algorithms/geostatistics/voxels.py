@@ -1,4 +1,4 @@
-"""A 3D model of classes or values: composited, kriged, clipped, and validated by whole holes."""
+"""A 3D model of classes or values: composited, kriged, clipped, and cross-validated by holes."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from ..core.errors import CancelledError, CptError
 from ..core.folds import folds_of
 from ..core.grid import Grid, MapRequest, round_up
 from ..core.progress import Progress
-from ..core.spacing import spots
+from ..core.spacing import collocated_groups
 from ..core.table import Array, Columns, Sampler, group_means, text_array
 from .composites import Composites, fit_layered, require_few_levels
 from .elevation import ground_at, krige_ground
@@ -22,8 +22,10 @@ from .observations import distinct_positions
 from .variogram import Variogram
 
 _MODELS = ("spherical", "exponential")
+# Automatic sizes aim at about these counts, which keep a model under a million voxels.
 _USUAL_COLUMNS = 6_000
 _USUAL_LEVELS = 100
+# Each fold refits the variogram, and still leaves four holes in five to fit it to.
 _FOLDS = 5
 
 
@@ -67,9 +69,11 @@ class VoxelModel:
 
     @property
     def level_names(self) -> list[str]:
+        """Each level's range of elevation, from the top."""
         return [f"{top - self.step:g} to {top:g} m" for top in self.tops.round(6).tolist()]
 
     def likeliest(self) -> Array:
+        """The likeliest class's code, or the value: (level, row, column)."""
         if not self.data.classes:
             return np.asarray(self.estimates[0])
         codes = np.array(self.data.classes.codes, dtype=np.float32)
@@ -84,7 +88,9 @@ class VoxelModel:
         """By the likeliest class, and by the probabilities, which do justice to rare classes."""
         size, likeliest = self.grid.cell**2 * self.step, self.likeliest()
         counts = np.array([np.count_nonzero(likeliest == code) for code in classes.codes])
-        expected = np.array([np.nansum(chances, dtype=float) for chances in self.estimates])
+        expected = np.array(
+            [np.nansum(probabilities, dtype=float) for probabilities in self.estimates]
+        )
         return {
             "code": np.array(classes.codes),
             "name": text_array(classes.names),
@@ -121,6 +127,7 @@ def composite(
 def voxel_model(
     data: VoxelData, options: VoxelOptions, request: MapRequest, progress: Progress
 ) -> VoxelModel:
+    """Krige points down holes in 3D, below the ground and near the data. Lengths are metres."""
     composites, holes, ground_levels = composite(data, options.step, options.reference, progress)
     step = composites.step
     progress.check()
@@ -200,7 +207,7 @@ def _validate(
     composites: Composites, options: VoxelOptions, is_classes: bool, progress: Progress
 ) -> dict[str, float]:
     """Each composite of a held-out hole that the others reach, with the variogram refitted."""
-    folds = folds_of(spots(composites.xy), _FOLDS)
+    folds = folds_of(collocated_groups(composites.xy), _FOLDS)
     observed, guesses = [], []
     for fold in np.unique(folds):
         progress.update(fold / _FOLDS)
@@ -231,7 +238,7 @@ def _validate(
         observed.append(test.values[hole, level])
         guesses.append([kriged[:, level, hole].T, train.values[nearest, level], typical[level]])
     if not sum(map(len, observed)):
-        progress.warn("There are too few holes to validate the model.")
+        progress.warn("There are too few holes to cross-validate the model.")
         return {}
     truth, predictions = np.concatenate(observed), np.concatenate(guesses, axis=1)
     names = (
@@ -246,7 +253,7 @@ def _validate(
     scores = dict(zip(names, results.tolist(), strict=True))
     listed = ", ".join(f"{name.lower()} {score:.3f}" for name, score in scores.items())
     progress.note(
-        f"Held-out {'accuracy' if is_classes else 'RMSE'}, over {len(truth):,} composites: "
+        f"Cross-validation {'accuracy' if is_classes else 'RMSE'}, over {len(truth):,} composites: "
         f"{listed}."
     )
     if (results.argmax() if is_classes else results.argmin()) != 0:

@@ -26,6 +26,7 @@ class SoilSummary:
 
     @property
     def soil(self) -> str:
+        """The soil of its median Ic, or "" without one."""
         # Ic alone takes peat for clay. A friction ratio this high in soft soil does not.
         if self.median("rf") > 5 and self.median("qc") < 1:
             return "organic"
@@ -33,6 +34,7 @@ class SoilSummary:
 
     @property
     def description(self) -> str:
+        """Such as "soft clay" or "dense sand"."""
         low, _, high = self.quantiles["ic"]
         is_mixed = low < MAX_IC["sand"] and high > _CLEARLY_FINE
         noun = "mixed soil" if is_mixed else _NOUNS.get(self.soil, self.soil)
@@ -42,6 +44,7 @@ class SoilSummary:
         return noun if noun in ("mixed soil", "organic soil") else f"{state} {noun}".strip()
 
     def median(self, name: str) -> float:
+        """Of qc or fs (MPa), rf (%), ic or qtn."""
         return float(self.quantiles[name][1])
 
 

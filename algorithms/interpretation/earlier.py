@@ -25,6 +25,7 @@ from .stresses import (
 )
 from .water import WATER_WEIGHT, ZERO_REFERENCES, stated_references
 
+# Readings per job: enough to outweigh a thread's overhead, with small temporary arrays
 _BLOCK = 65_536
 
 

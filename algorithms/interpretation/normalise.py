@@ -5,27 +5,37 @@ import numpy as np
 from ..core.table import Array, Columns
 from .water import WATER_WEIGHT
 
+# The reference pressure pa, in kPa
 ATMOSPHERE = 100.0
 # The lower limit admits peat.
 UNIT_WEIGHT_LIMITS = (10.5, 22.0)
 
 
 def positive(values: Array) -> Array:
+    """With NaN in place of zeros and negative values, ready for a logarithm or a division."""
     return np.where(values > 0, values, np.nan)
 
 
 def estimated_unit_weight(qt: Array, rf: Array) -> Array:
-    """Robertson and Cabal (2010). A sleeve that reads next to nothing counts as Rf = 0.1%."""
+    """In kN/m³, from qt (kPa) and Rf (%), by Robertson and Cabal (2010).
+
+    A sleeve that reads next to nothing counts as Rf = 0.1%.
+    """
     ratio = 0.27 * np.log10(np.maximum(rf, 0.1)) + 0.36 * np.log10(qt / ATMOSPHERE) + 1.236
     return np.asarray(np.clip(WATER_WEIGHT * ratio, *UNIT_WEIGHT_LIMITS))
 
 
 def behaviour_index(log_resistance: Array, log_friction: Array) -> Array:
+    """Ic (Robertson 2009) or ISBT (2010), from base-10 logarithms. Friction is in %."""
     return np.asarray(np.sqrt((3.47 - log_resistance) ** 2 + (log_friction + 1.22) ** 2))
 
 
 def normalise(qt: Array, fs: Array, total: Array, effective: Array) -> Columns:
-    """Whatever has no meaning, as when the net resistance is not positive, is NaN."""
+    """Qt, Qtn, Fr (%), the behaviour indices and k (m/s), from readings and stresses in kPa.
+
+    Qtn, n and Ic follow Robertson (2009), with no cap on the stress factor. Whatever has no
+    meaning, as when the net resistance is not positive, is NaN.
+    """
     qn, effective = positive(qt - total), positive(effective)
     fs = positive(fs)
     fr = 100 * fs / qn
@@ -51,10 +61,12 @@ def normalise(qt: Array, fs: Array, total: Array, effective: Array) -> Columns:
 
 
 def modified_index(qtn: Array, fr: Array) -> Array:
+    """IB (Robertson 2016), from Qtn and Fr (%)."""
     return np.asarray(100 * (qtn + 10) / (70 + qtn * fr))
 
 
 def dilatancy_index(qtn: Array, fr: Array) -> Array:
+    """CD (Robertson 2016), from Qtn and Fr (%)."""
     return np.asarray((qtn - 11) * np.exp(17 * np.log1p(0.06 * fr)))
 
 

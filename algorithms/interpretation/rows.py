@@ -18,12 +18,15 @@ from .interpret import interpreted, up_to_date
 
 @dataclass(frozen=True)
 class Rows:
+    """Columns and positions. If they are readings, `soundings` has them too, in the same order."""
+
     columns: Columns
     xy: Array
     soundings: Soundings | None = None
 
     @classmethod
     def of(cls, columns: Columns, xy: Array, progress: Progress) -> Rows:
+        """From a layer's columns, with whatever derives from edited fields brought up to date."""
         if not columns.keys() >= set(REQUIRED_FIELDS):
             return cls(with_current_levels(columns, progress), xy)
         soundings = Soundings.from_readings(columns, xy, progress)
@@ -31,6 +34,7 @@ class Rows:
 
     @classmethod
     def of_soundings(cls, soundings: Soundings) -> Rows:
+        """A row per reading, at its sounding's position."""
         return cls(soundings.columns, soundings.xy[soundings.hole], soundings)
 
     def __len__(self) -> int:
@@ -52,6 +56,7 @@ class Rows:
         return rows
 
     def with_columns(self, columns: Mapping[str, Array]) -> Rows:
+        """With these added or replaced. Unlike `with_result`, it drops nothing."""
         if self.soundings:
             return Rows.of_soundings(self.soundings.with_columns(columns))
         return Rows({**self.columns, **columns}, self.xy)
@@ -64,6 +69,8 @@ class Rows:
 
     @property
     def elevation(self) -> Array:
+        """In metres: as stated, or else the ground level less the depth."""
+
         def numbers(name: str) -> Array:
             return self.columns.get(name, np.full(len(self), np.nan))
 
@@ -75,5 +82,6 @@ class Rows:
         return self.soundings.in_soil if self.soundings else np.ones(len(self), dtype=bool)
 
     def to_learn_from(self, progress: Progress) -> Array:
+        """Which rows are in soil, and not synthetic ones among measured ones."""
         synthetic = self.columns.get("synthetic", np.zeros(len(self)))
         return np.asarray(self.is_soil & ~synthetic_to_leave_out(synthetic, progress))

@@ -25,9 +25,10 @@ class Slice:
     depths: tuple[float | None, float | None] = (None, None)
     levels: tuple[float | None, float | None] = (None, None)
     unit: int = 0
-    least_coverage: float = 0.8
+    min_coverage: float = 0.8
 
     def quantity_and_unit(self) -> tuple[str, str]:
+        """What its values are, such as "Mean cone resistance qc" and "MPa"."""
         quantity, unit = quantity_and_unit(self.field)
         if self.statistic in ("share", "thickness"):
             chosen = f"{in_a_sentence(quantity)} {self.classes[0]}"
@@ -83,7 +84,7 @@ def slice_soundings(
         result = _weighted_quantiles(hole, values, length, share, len(soundings))
     is_closed = np.isfinite(base) & (not wanted.unit)
     coverage = np.where(is_closed, measured / np.maximum(base - top, 1e-9), np.nan)
-    is_short = (measured == 0) | (coverage < wanted.least_coverage - 1e-9)
+    is_short = (measured == 0) | (coverage < wanted.min_coverage - 1e-9)
     if is_short.all():
         raise CptError("No sounding covers that range. Check its limits, or lower MIN_COVERAGE.")
     if is_short.any():

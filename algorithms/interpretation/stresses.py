@@ -13,10 +13,13 @@ from .correlations import DEFAULT_NKT, correlate
 from .normalise import estimated_unit_weight, normalise, positive
 from .water import WATER_WEIGHT, water_depths, zeroed_above_water
 
+# That of a usual cone, for files that state none
 DEFAULT_AREA_RATIO = 0.8
 # For ground that the cone did not measure: pre-drilled, skipped, or without sleeve friction.
 DEFAULT_UNIT_WEIGHT = 18.0
+# In metres. A reading says nothing of the weight of ground farther from it.
 _LONGEST_STEP = 1.0
+# Readings per job: few enough that the many temporary arrays stay in a core's cache
 _BLOCK = 16_384
 
 
@@ -84,11 +87,13 @@ def derive_fields(soundings: Soundings, assumed: Assumptions, progress: Progress
 def corrected_resistance(
     qc: Array, u2: Array, ratio: Array, default_ratio: Array | float, in_soil: Array
 ) -> Array:
+    """qt = qc + u2 (1 - a), in the unit of qc and u2. It is NaN outside soil."""
     qt = qc + filled(u2, 0.0) * (1 - np.where(is_stated(ratio), ratio, default_ratio))
     return np.where(in_soil & (qt > 0), qt, np.nan)
 
 
 def is_stated(area_ratio: Array) -> Array:
+    """Which net area ratios are possible ones, and not blanks or placeholders."""
     return np.asarray((area_ratio > 0) & (area_ratio <= 1))
 
 

@@ -7,6 +7,7 @@ from ..core.progress import Progress
 from ..core.soundings import Soundings
 from ..core.table import Array, as_text, filled, group_means
 
+# Of fresh water, in kN/m³
 WATER_WEIGHT = 9.81
 ZERO_REFERENCES = ("auto", "seabed", "surface")
 # The first pore pressures: deeper down, clay builds up pressures of its own.

@@ -13,6 +13,7 @@ from .boundaries import ROBERTSON_1986, ROBERTSON_1990
 from .normalise import behaviour_index, dilatancy_index, modified_index
 from .soil_types import IC_LIMITS
 
+# Readings per job: enough to outweigh a thread's overhead, with small temporary arrays
 _BLOCK = 65_536
 # Readings enough to tell one chart from another
 _SAMPLE = 20_000
@@ -20,6 +21,8 @@ _SAMPLE = 20_000
 
 @dataclass(frozen=True)
 class Axis:
+    """A field, and the limits of the chart's frame in that field's unit."""
+
     field: str
     low: float
     high: float
@@ -40,14 +43,17 @@ class Chart:
 
     @property
     def names(self) -> dict[int, str]:
+        """Each zone's name, by its number."""
         return {zone: name for zone, (name, _) in self.zones.items()}
 
     def zone_at(self, x: Array, y: Array) -> Array:
+        """The zone of each pair of values on the two axes, or NaN where one is missing."""
         if self.is_drawn:
             x, y = np.clip(x, self.x.low, self.x.high), np.clip(y, self.y.low, self.y.high)
         return np.where(np.isfinite(x + y), self.rule(x, y), np.nan)
 
     def is_outside(self, x: Array, y: Array) -> Array:
+        """Which pairs of values lie outside the frame."""
         return np.asarray(
             (x < self.x.low) | (x > self.x.high) | (y < self.y.low) | (y > self.y.high)
         )
@@ -72,6 +78,8 @@ def zones_anew(classified: Soundings, derived: Columns, progress: Progress) -> C
 
 
 def zone_columns(chart: Chart, x: Array, y: Array, progress: Progress) -> Columns:
+    """The fields sbt, sbt_name and off_chart, for values on a chart's two axes."""
+
     def zones_of(rows: slice) -> Array:
         with np.errstate(invalid="ignore", divide="ignore"):
             return chart.zone_at(x[rows], y[rows])
@@ -124,10 +132,12 @@ def _ic_ranges(friction: Array, resistance: Array) -> Array:
 
 
 def _robertson_2010(rf: Array, qt: Array) -> Array:
+    """ISBT takes qt over atmospheric pressure, which is 0.1 MPa."""
     return _ic_ranges(rf, qt * 10)
 
 
 def _robertson_2016(fr: Array, qtn: Array) -> Array:
+    """Clay-like under IB 22, sand-like over 32, and dilative over CD 70."""
     ib = modified_index(qtn, fr)
     contractive = np.select([ib < 22, ib <= 32], [2, 4], 6)
     return np.where((qtn <= 10) & (fr <= 2), 1, contractive + (dilatancy_index(qtn, fr) > 70))

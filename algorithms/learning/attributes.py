@@ -20,11 +20,14 @@ ATTRIBUTE_SETS = {
     "normalised_atmospheric": ("Qa", "Fr"),
 }
 NEEDED_FIELDS = ("qt", "rf", "qn", "qt_norm", "qtn", "fr", "ic", "bq", "u0", "sigma_v", "sigma_eff")
+# In metres: about a bed, and about a layer
 _WINDOWS = (0.5, 2.0)
+# Seven quantities, and a mean and a spread of six of them in each window
 CONTEXT_SIZE = 7 + 6 * 2 * len(_WINDOWS)
 
 
 def base_attributes(names: tuple[str, ...]) -> list[str]:
+    """Those of a set that are not products or ratios of others."""
     return [name for name in names if name.isidentifier()]
 
 
@@ -41,6 +44,7 @@ def log_attributes(soundings: Soundings, names: tuple[str, ...]) -> Array:
 
 
 def with_products(logs: Array, names: tuple[str, ...]) -> Array:
+    """`log_attributes`, with the first two's product and ratio if the set has them."""
     if len(names) == logs.shape[1]:
         return logs
     return np.column_stack([logs, logs[:, 0] + logs[:, 1], logs[:, 0] - logs[:, 1]])

@@ -16,6 +16,7 @@ from .tree import LEAF, Tree
 
 # Values closer than this are not parted.
 _RESOLUTION = 1e-5
+# Growing and pruning are recursive, and must stay within Python's limit.
 _DEEPEST = 150
 
 
@@ -36,11 +37,15 @@ def grow_c45(
     labels: Array,
     class_count: int,
     confidence: float = 0.25,
-    least_leaf: int = 2,
+    min_leaf: int = 2,
     progress: Progress | None = None,
 ) -> Tree:
+    """A pruned tree for values (row, attribute) and labels that count from 0.
+
+    A lower `confidence` prunes harder. `min_leaf` is the fewest rows on each side of a split.
+    """
     progress = progress or Progress()
-    grower = _Grower(values, labels, class_count, confidence, least_leaf, progress)
+    grower = _Grower(values, labels, class_count, confidence, min_leaf, progress)
     order = map_jobs(partial(np.argsort, kind="stable"), list(grower.columns), progress.part(0, 0))
     root, _ = grower.grow(np.array(order), np.ones(len(labels)), 0)
     grower.prune(root)
@@ -54,11 +59,11 @@ class _Grower:
         labels: Array,
         class_count: int,
         confidence: float,
-        least_leaf: int,
+        min_leaf: int,
         progress: Progress,
     ) -> None:
         self.columns, self._labels = np.ascontiguousarray(values.T), labels
-        self._classes, self._least, self._progress = np.arange(class_count), least_leaf, progress
+        self._classes, self._min_leaf, self._progress = np.arange(class_count), min_leaf, progress
         self._confidence, self._z = confidence, float(ndtri(1 - confidence))
         self._has_missing = bool(np.isnan(values).any())
         self._sorted = np.sort(self.columns, axis=1)
@@ -75,7 +80,7 @@ class _Grower:
         as_leaf = total - float(node.counts.max())
         if (
             as_leaf < 1e-6
-            or total < 2 * self._least
+            or total < 2 * self._min_leaf
             or depth == _DEEPEST
             or not self._choose_split(node, order, total)
         ):
@@ -112,13 +117,13 @@ class _Grower:
             left = np.cumsum(members, axis=2)
             left_total = np.arange(1, order.shape[1] + 1)[None]
         known, known_total = left[:, :, -1:], left_total[:, -1:]
-        least = (
-            np.clip(0.1 * known_total / len(self._classes), self._least, max(25, self._least))
+        min_side = (
+            np.clip(0.1 * known_total / len(self._classes), self._min_leaf, max(25, self._min_leaf))
             - 1e-6
         )
         right_total = known_total - left_total
         allowed = (values[:, :-1] + _RESOLUTION < values[:, 1:]) & (
-            (left_total >= least) & (right_total >= least)
+            (left_total >= min_side) & (right_total >= min_side)
         )[:, :-1]
         cuts = allowed.sum(axis=1)
         if not cuts.any():

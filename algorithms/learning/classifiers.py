@@ -31,28 +31,31 @@ from .sequences import fit_sequences, run_sequences
 from .training import cross_entropy, softmax
 from .tree import LEAF, Tree
 
+# The count of trees and their leaves bound the size of a saved forest.
 _TREES = 60
-_MOST_LEAVES = 500
+_MAX_LEAVES = 500
 # With leaves of 0.5% of the rows, more rows than this only make C4.5 slower.
-_MOST_ROWS = 100_000
+_MAX_ROWS = 100_000
+# In metres. Logs do not record thinner beds, so probabilities are averaged over this.
 _SMOOTHING = 1.0
 
 
 @dataclass(frozen=True)
 class Examples:
-    """`labels` count from 0 for each reading, and are -1 where unknown. `spots` are by hole."""
+    """`labels` count from 0 for each reading, and are -1 where unknown. `collocated` is by hole."""
 
     soundings: Soundings
     labels: Array
     class_count: int
-    spots: Array
+    collocated: Array
 
     def select(self, holes: Array) -> Examples:
+        """Those of the soundings that a mask marks."""
         return Examples(
             self.soundings.select(holes),
             self.labels[holes[self.soundings.hole]],
             self.class_count,
-            self.spots[holes],
+            self.collocated[holes],
         )
 
     def binned(self) -> tuple[Bins, Array, Array]:
@@ -67,11 +70,13 @@ class Examples:
 
 @dataclass(frozen=True)
 class Settings:
+    """All but the seed are for C4.5. `attributes` names one of the ATTRIBUTE_SETS."""
+
     attributes: str = "combined"
     oversamples: bool = True
     confidence: float = 0.25
     # 0 is automatic
-    least_leaf: int = 0
+    min_leaf: int = 0
     seed: int = 1
 
 
@@ -84,35 +89,39 @@ class C45Classifier:
 
     @classmethod
     def fit(cls, examples: Examples, settings: Settings, progress: Progress) -> C45Classifier:
+        """To single readings, as in the paper on locally specified classification."""
         names, known = ATTRIBUTE_SETS[settings.attributes], examples.labels >= 0
         logs, labels = log_attributes(examples.soundings, names)[known], examples.labels[known]
         rng = np.random.default_rng(settings.seed)
         if settings.oversamples:
             logs, labels = rose(logs, labels, rng)
-        if not settings.least_leaf and len(labels) > _MOST_ROWS:
-            drawn = rng.choice(len(labels), _MOST_ROWS, replace=False)
+        if not settings.min_leaf and len(labels) > _MAX_ROWS:
+            drawn = rng.choice(len(labels), _MAX_ROWS, replace=False)
             logs, labels = logs[drawn], labels[drawn]
         # Readings come in near-identical runs, so a leaf of two is a leaf of one bed.
-        least = settings.least_leaf or max(2, len(labels) // 200)
+        min_leaf = settings.min_leaf or max(2, len(labels) // 200)
         tree = grow_c45(
             with_products(logs, names),
             labels,
             examples.class_count,
             settings.confidence,
-            least,
+            min_leaf,
             progress,
         )
         return cls(settings.attributes, tree)
 
     def probabilities(self, soundings: Soundings, progress: Progress) -> Array:
+        """(reading, class), for interpreted soundings."""
         names = ATTRIBUTE_SETS[self.attributes]
         return self.tree.probabilities(with_products(log_attributes(soundings, names), names))
 
     def content(self) -> dict[str, Any]:
+        """What a model's file holds of it."""
         return asdict(self)
 
     @classmethod
     def read(cls, content: Content, classes: int) -> C45Classifier:
+        """The inverse of `content`, given the count of classes."""
         names = ATTRIBUTE_SETS[content["attributes"]]
         return cls(content["attributes"], Tree.read(content["tree"], len(names), classes))
 
@@ -126,6 +135,7 @@ class ForestClassifier:
 
     @classmethod
     def fit(cls, examples: Examples, settings: Settings, progress: Progress) -> ForestClassifier:
+        """With every class weighted alike. Only this step needs scikit-learn."""
         grow = require(
             "sklearn.tree", "The forest", "Or set METHOD to lstm or c45."
         ).ExtraTreeClassifier
@@ -139,7 +149,7 @@ class ForestClassifier:
 
         def one_tree(seed: int) -> Tree:
             model = grow(
-                min_samples_leaf=max(3, len(labels) // (3 * _MOST_LEAVES)), random_state=seed
+                min_samples_leaf=max(3, len(labels) // (3 * _MAX_LEAVES)), random_state=seed
             )
             nodes = model.fit(values, labels, weights).tree_
             counts = np.zeros((nodes.node_count, examples.class_count))
@@ -159,6 +169,7 @@ class ForestClassifier:
         return cls(scaling, map_jobs(one_tree, seeds, progress))
 
     def probabilities(self, soundings: Soundings, progress: Progress) -> Array:
+        """(reading, class), smoothed along the hole, and NaN outside soil."""
         bins = Bins.of(soundings, BIN)
         values = np.asfortranarray(
             np.nan_to_num(self.scaling.standardise(context_features(soundings, bins)))
@@ -172,10 +183,12 @@ class ForestClassifier:
         )
 
     def content(self) -> dict[str, Any]:
+        """What a model's file holds of it."""
         return asdict(self)
 
     @classmethod
     def read(cls, content: Content, classes: int) -> ForestClassifier:
+        """The inverse of `content`, given the count of classes."""
         trees = [Tree.read(tree, CONTEXT_SIZE, classes) for tree in content["trees"]]
         scaling = Scaling.read(content["scaling"])
         if not trees or len(scaling.fields) != CONTEXT_SIZE:
@@ -185,11 +198,14 @@ class ForestClassifier:
 
 @dataclass(frozen=True)
 class LstmClassifier:
+    """A bidirectional LSTM on qc, fs / qc and depth, after the paper on liquidity index."""
+
     scaling: Scaling
     network: Lstm
 
     @classmethod
     def fit(cls, examples: Examples, settings: Settings, progress: Progress) -> LstmClassifier:
+        """With every class weighted alike, stopping early on held-out soundings."""
         bins, shares, weights = examples.binned()
         features = sequence_features(examples.soundings, bins)
         scaling = Scaling.fit(features[weights > 0], ["ln qc", "ln fs / qc", "ln depth"])
@@ -201,7 +217,7 @@ class LstmClassifier:
                 inputs,
                 shares,
                 weights,
-                examples.spots,
+                examples.collocated,
                 cross_entropy,
                 settings.seed,
                 progress,
@@ -209,15 +225,18 @@ class LstmClassifier:
         )
 
     def probabilities(self, soundings: Soundings, progress: Progress) -> Array:
+        """(reading, class), and NaN outside soil."""
         bins = Bins.of(soundings, BIN)
         inputs = self.scaling.standardise(sequence_features(soundings, bins))
         return bins.at_readings(softmax(run_sequences(self.network, bins, inputs, progress)))
 
     def content(self) -> dict[str, Any]:
+        """What a model's file holds of it."""
         return {"scaling": asdict(self.scaling), "network": self.network.parameters}
 
     @classmethod
     def read(cls, content: Content, classes: int) -> LstmClassifier:
+        """The inverse of `content`, given the count of classes."""
         scaling = Scaling.read(content["scaling"])
         if len(scaling.fields) != 3:
             raise ValueError("the LSTM's inputs are incomplete")

@@ -21,6 +21,8 @@ _SAMPLE_REACH = 0.15
 
 @dataclass(frozen=True)
 class Pair:
+    """A borehole, its sounding or "", their distance (m), and the readings that it labels."""
+
     borehole: str
     sounding: str
     distance: float
@@ -36,6 +38,7 @@ class Pairing:
     is_of_samples: bool
 
     def values(self, column: Array) -> Array:
+        """A column of the logs, with a value or a blank for each reading."""
         missing = text_array([None]) if column.dtype == object else [np.nan]
         return np.asarray(np.concatenate([column, missing])[self.row])
 

@@ -28,6 +28,7 @@ from .training import squared_error
 PUBLISHED_VARIATION = 0.093
 _INPUTS = ("ln qc", "ln fs / qc", "ln depth", "silt", "clay", "organic")
 _SOIL_LIMITS = (FINE_GRAINED, MAX_IC["silt"], MAX_IC["clay"], MAX_IC["organic"])
+# Wide limits for an index. Values past them are percentages, or mistakes.
 _POSSIBLE = (-3.0, 6.0)
 
 
@@ -51,6 +52,8 @@ def _inputs(soundings: Soundings, bins: Bins) -> Array:
 
 @dataclass(frozen=True)
 class LiquidityModel:
+    """A fitted LSTM, its scalings, and the range of readings that it was `trained_on`."""
+
     KIND = "liquidity"
 
     scaling: Scaling
@@ -61,12 +64,14 @@ class LiquidityModel:
 
     @property
     def fields(self) -> list[str]:
+        """Those that readings need, to be predicted."""
         return list(NEEDED_FIELDS)
 
     @classmethod
     def fit(
-        cls, soundings: Soundings, values: Array, spots: Array, seed: int, progress: Progress
+        cls, soundings: Soundings, values: Array, collocated: Array, seed: int, progress: Progress
     ) -> LiquidityModel:
+        """To an index for each reading, which is NaN where it is not known."""
         bins = Bins.of(soundings, BIN)
         inputs, targets = _inputs(soundings, bins), bins.means(values)
         known = np.isfinite(targets)
@@ -80,7 +85,7 @@ class LiquidityModel:
             scaling.standardise(inputs),
             standard,
             known.astype(float),
-            spots,
+            collocated,
             squared_error,
             seed,
             progress,
@@ -100,16 +105,19 @@ class LiquidityModel:
         )
 
     def predict(self, rows: Rows, progress: Progress) -> Columns:
+        """Each reading's index, and whether it is outside the training range."""
         index = self.index_of(require_soundings(rows), progress)
         outside = self.trained_on.is_outside(self.trained_on(rows.columns))
         return {"predicted": index, "outside": np.where(np.isnan(index), np.nan, outside)}
 
     def content(self) -> dict[str, Any]:
+        """What its file holds."""
         scalings = {"scaling": asdict(self.scaling), "trained_on": asdict(self.trained_on)}
         return scalings | {"output": self.output, "network": self.network.parameters}
 
     @classmethod
     def read(cls, content: Content) -> LiquidityModel:
+        """The inverse of `content`."""
         scaling = Scaling.read(content["scaling"])
         if tuple(scaling.fields) != _INPUTS:
             raise ValueError("the LSTM's inputs are incomplete")
@@ -134,6 +142,7 @@ class LiquidityTraining:
         return group_means(layer, values[known], len(layers))
 
     def rmse(self, method: str) -> float:
+        """One method's error in cross-validation, over layers or samples."""
         return float(
             np.sqrt(np.mean(self.by_layer(self.held_out[method] - self.soundings["logged"]) ** 2))
         )
@@ -169,9 +178,9 @@ def train_liquidity(
     def fit(holes: Array, part: Progress) -> LiquidityModel:
         own = soundings.select(holes)
         targets = spread_over_layers(own["logged"], own["layer"].astype(int), own["qc"], variation)
-        return LiquidityModel.fit(own, targets, examples.spots[holes], seed, part)
+        return LiquidityModel.fit(own, targets, examples.collocated[holes], seed, part)
 
-    folds, logged = folds_of(examples.spots, FOLDS, seed), soundings["logged"]
+    folds, logged = folds_of(examples.collocated, FOLDS, seed), soundings["logged"]
     log_qc = np.log(np.maximum(soundings["qc"], 1e-3))
     held_out = {
         name: np.full(len(logged), np.nan) for name in ("LSTM", "Regression on ln qc", "Mean")
@@ -196,7 +205,7 @@ def train_liquidity(
         held_out,
     )
     progress.note(
-        "RMSE on held-out soundings: "
+        "RMSE in cross-validation: "
         f"{', '.join(f'{name} {result.rmse(name):.3f}' for name in held_out)}."
     )
     if min(held_out, key=result.rmse) != "LSTM":

@@ -7,6 +7,7 @@ import numpy as np
 from ..core.table import Array
 from ..io.model_files import numbers
 
+# Cells in each direction: few, since a site has few labelled soundings
 HIDDEN = 16
 
 
@@ -23,6 +24,8 @@ class Lstm:
     def new(
         cls, features: int, outputs: int, rng: np.random.Generator, hidden: int = HIDDEN
     ) -> Lstm:
+        """With random weights, ready to train."""
+
         def weights(*shape: int) -> Array:
             return rng.normal(0, shape[-2] ** -0.5, shape)
 
@@ -41,6 +44,7 @@ class Lstm:
 
     @classmethod
     def read(cls, stored: list[object], features: int, outputs: int) -> Lstm:
+        """From saved `parameters`, whose shapes must suit these sizes."""
         hidden = numbers(stored[1], 2, -1, -1).shape[1]
         shapes = [
             (2, features, 4 * hidden),
@@ -52,6 +56,7 @@ class Lstm:
         return cls([numbers(values, *shape) for values, shape in zip(stored, shapes, strict=True)])
 
     def forward(self, inputs: Array, rng: np.random.Generator | None = None) -> Array:
+        """Outputs (step, sequence, output). With a generator, it prepares for `backward`."""
         from_input, from_state, bias, to_output, output_bias = self.parameters
         size, both = from_state.shape[1], np.stack([inputs, inputs[::-1]], axis=1)
         gates = both @ from_input + bias
@@ -72,6 +77,7 @@ class Lstm:
         return np.asarray(joined @ to_output + output_bias)
 
     def backward(self, gradient: Array) -> list[Array]:
+        """Backpropagation through time: from the outputs' gradient to the parameters'."""
         both, gates, states, cells, joined = self._memory
         _, from_state, _, to_output, _ = self.parameters
         downwards, upwards = np.split(gradient @ to_output.T, 2, axis=2)

@@ -10,11 +10,15 @@ from ..core.table import Array
 from .lstm import Lstm
 from .training import Batch, Loss, train
 
+# In bins: 3.2 m, which shows a bed with its neighbours
 _WINDOW = 32
+# Adam's windows per step, its steps at most, and its first learning rate
 _BATCH = 32
 _STEPS = 500
 _RATE = 0.01
+# Few enough that checking when to stop costs less than the training
 _HELD_OUT_WINDOWS = 256
+# Per job, to bound the memory of the gates
 _WINDOWS_AT_ONCE = 256
 
 
@@ -30,18 +34,18 @@ def fit_sequences(
     inputs: Array,
     targets: Array,
     weights: Array,
-    spots: Array,
+    collocated: Array,
     loss: Loss,
     seed: int,
     progress: Progress,
 ) -> Lstm:
-    """Bins of weight 0 are context only. A fifth of the `spots` (by hole) decide when to stop."""
+    """Bins of weight 0 are context only. A fifth of the `collocated` groups decide when to stop."""
     labelled = np.flatnonzero(weights > 0)
-    spot = spots[bins.hole[labelled]]
+    group = collocated[bins.hole[labelled]]
     is_held = (
-        folds_of(spot, 5, seed) == 0
-        if len(np.unique(spot)) >= 4
-        else np.zeros(len(spot), dtype=bool)
+        folds_of(group, 5, seed) == 0
+        if len(np.unique(group)) >= 4
+        else np.zeros(len(group), dtype=bool)
     )
     inputs, targets = np.nan_to_num(inputs), np.nan_to_num(targets)
 

@@ -1,4 +1,4 @@
-"""Choosing, validating and applying a local soil classifier."""
+"""Choosing, cross-validating and applying a local soil classifier."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from ..core.errors import CptError, some_of
 from ..core.folds import folds_of
 from ..core.progress import Progress
 from ..core.soundings import Soundings
-from ..core.spacing import spots
+from ..core.spacing import collocated_groups
 from ..core.table import Array, Columns, text_array
 from ..interpretation.rows import Rows
 from ..interpretation.soil_types import IC_LIMITS
@@ -22,16 +22,19 @@ from ..io.model_files import Content, texts
 from .attributes import NEEDED_FIELDS
 from .classifiers import METHODS, TITLES, Classifier, Examples, Settings
 
+# Each fold refits every method, and still leaves four soundings in five to learn from.
 FOLDS = 5
 _RANGE_FIELDS = ("qt", "rf", "depth")
 _CHART_GROUPS = ("sand", "sand", "mixture", "clay", "clay", "clay")
 
 
 def training_range(soundings: Soundings, rows: Array) -> Scaling:
+    """The range of qt, Rf and depth in these rows, beyond which a model extrapolates."""
     return Scaling.fit(field_values(soundings.columns, _RANGE_FIELDS, ())[rows], _RANGE_FIELDS)
 
 
 def require_soundings(rows: Rows) -> Soundings:
+    """The rows as soundings. Other points are an error."""
     if not rows.soundings:
         raise CptError("This model needs readings, with hole_id, depth and qc.")
     return rows.soundings
@@ -39,6 +42,8 @@ def require_soundings(rows: Rows) -> Soundings:
 
 @dataclass(frozen=True)
 class SoilModel:
+    """A fitted classifier, its classes' names, and the range that it was `trained_on`."""
+
     KIND = "classifier"
 
     method: str
@@ -49,16 +54,18 @@ class SoilModel:
 
     @property
     def fields(self) -> list[str]:
+        """Those that readings need, to be classified."""
         return list(NEEDED_FIELDS)
 
     def predict(self, rows: Rows, progress: Progress) -> Columns:
+        """Each reading's class, counted from 1, with its label, probability and flag."""
         soundings = require_soundings(rows)
-        chances = np.nan_to_num(self.classifier.probabilities(soundings, progress))
+        probabilities = np.nan_to_num(self.classifier.probabilities(soundings, progress))
         # The model still answers where a channel is missing, but from less than it learnt from.
         lacks = np.isnan(soundings["rf"]) | (np.isnan(soundings["u2"]) & self.uses_u2)
         found = {
-            "predicted": chances.argmax(axis=1) + 1,
-            "probability": chances.max(axis=1),
+            "predicted": probabilities.argmax(axis=1) + 1,
+            "probability": probabilities.max(axis=1),
             "outside": self.trained_on.is_outside(self.trained_on(soundings.columns)) | lacks,
         }
         columns = {
@@ -69,6 +76,7 @@ class SoilModel:
         }
 
     def content(self) -> dict[str, Any]:
+        """What its file holds."""
         plain = {"method": self.method, "names": self.names, "uses_u2": self.uses_u2}
         return plain | {
             "trained_on": asdict(self.trained_on),
@@ -77,12 +85,14 @@ class SoilModel:
 
     @classmethod
     def read(cls, content: Content) -> SoilModel:
+        """The inverse of `content`."""
         names, trained_on = texts(content["names"]), read_range(content["trained_on"])
         classifier = METHODS[content["method"]].read(content["classifier"], len(names))
         return cls(content["method"], classifier, names, trained_on, bool(content["uses_u2"]))
 
 
 def read_range(content: Content) -> Scaling:
+    """A saved `training_range`."""
     scaling = Scaling.read(content)
     if tuple(scaling.fields) != _RANGE_FIELDS:
         raise ValueError("its range of validity is incomplete")
@@ -98,9 +108,11 @@ class Training:
     held_out: dict[str, Array]
 
     def confusion(self, method: str) -> Array:
+        """One method's counts of readings in cross-validation: (logged, predicted)."""
         return confusion(self.examples.labels, self.held_out[method], self.examples.class_count)
 
     def score(self, method: str) -> float:
+        """One method's balanced accuracy in cross-validation."""
         return balanced_accuracy(self.confusion(method))
 
 
@@ -113,17 +125,21 @@ def confusion(labels: Array, predicted: Array, count: int) -> Array:
 
 
 def balanced_accuracy(matrix: Array) -> float:
+    """The mean recall of the logged classes, from a confusion matrix."""
     logged = matrix.sum(axis=1)
     return float(np.mean(np.diag(matrix)[logged > 0] / logged[logged > 0]))
 
 
 def labelled_examples(soundings: Soundings, labels: Array, count: int) -> Examples:
+    """The measured soundings that have labels, which count from 0 and are else -1."""
     labels = np.where(soundings.in_soil & ~(soundings["synthetic"] > 0), labels, -1)
     has_labels = np.bincount(soundings.hole, labels >= 0, len(soundings)) > 0
-    examples = Examples(soundings, labels, count, spots(soundings.xy)).select(has_labels)
-    if len(np.unique(examples.spots)) < 2:
+    examples = Examples(soundings, labels, count, collocated_groups(soundings.xy)).select(
+        has_labels
+    )
+    if len(np.unique(examples.collocated)) < 2:
         raise CptError(
-            "A model is validated on soundings that it has not seen, so it needs measured, "
+            "A model is cross-validated on soundings that it has not seen, so it needs measured, "
             "labelled soundings at 2 or more places."
         )
     return examples
@@ -156,21 +172,21 @@ def train_soil_model(
     settings: Settings,
     progress: Progress,
 ) -> Training:
-    """Validate the methods, and fit the best of them to all the labelled soundings."""
+    """Cross-validate the methods, and fit the best of them to all the labelled soundings."""
     progress.check()
     examples = labelled_examples(soundings, classes.index, len(classes.names))
     soundings, known = examples.soundings, examples.labels >= 0
     alone = [
         name
         for k, name in enumerate(classes.names)
-        if len(np.unique(examples.spots[soundings.hole[examples.labels == k]])) == 1
+        if len(np.unique(examples.collocated[soundings.hole[examples.labels == k]])) == 1
     ]
     if alone:
         progress.warn(
-            f"Met at one place only, so never recognised in validation: {some_of(alone)}."
+            f"Met at one place only, so never recognised in cross-validation: {some_of(alone)}."
         )
 
-    folds = folds_of(examples.spots, FOLDS, settings.seed)
+    folds = folds_of(examples.collocated, FOLDS, settings.seed)
     held_out = {name: np.zeros(len(known), dtype=int) for name in (*methods, "chart", "commonest")}
     count = len(methods) * (folds.max() + 1) + 1
     parts = (progress.part(i / count, (i + 1) / count) for i in range(count))
@@ -182,10 +198,10 @@ def train_soil_model(
         )
         for method, part in zip(methods, parts, strict=False):
             part.check()
-            chances = (
+            probabilities = (
                 METHODS[method].fit(train, settings, part).probabilities(test, part.part(1, 1))
             )
-            held_out[method][rows] = np.nan_to_num(chances).argmax(axis=1)
+            held_out[method][rows] = np.nan_to_num(probabilities).argmax(axis=1)
         held_out["chart"][rows] = chart_classes(train, test, classes.names)
         held_out["commonest"][rows] = np.bincount(train.labels[train.labels >= 0]).argmax()
 
@@ -195,7 +211,7 @@ def train_soil_model(
     }
     best = max(methods, key=scores.__getitem__)
     progress.note(
-        "Balanced accuracy on held-out soundings: "
+        "Balanced accuracy in cross-validation: "
         f"{', '.join(f'{TITLES[n]} {s:.3f}' for n, s in scores.items())}."
     )
     if scores[best] <= scores["chart"] + 0.01:

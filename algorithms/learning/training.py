@@ -14,32 +14,41 @@ from ..core.table import Array
 Loss = Callable[[Array, Array, Array], tuple[float, Array]]
 Batch = tuple[Array, Array, Array]
 
+# Steps between checks of the held-out loss, and the fewest vain checks before stopping
 _CHECK_EVERY = 25
 _PATIENCE = 5
+# Gradients are clipped to this norm, so that one odd batch cannot undo the training.
 _STEEPEST = 5.0
 
 
 class Network(Protocol):
+    """What `train` needs of a neural network. It changes the `parameters` in place."""
+
     parameters: list[Array]
 
     def forward(self, inputs: Array, rng: np.random.Generator | None = None) -> Array:
         """With a generator it is being trained, and remembers what `backward` needs."""
 
-    def backward(self, gradient: Array) -> list[Array]: ...
+    def backward(self, gradient: Array) -> list[Array]:
+        """From the gradient in the last training outputs to that in each parameter."""
 
 
 def softmax(scores: Array) -> Array:
+    """Scores to probabilities, along the last axis."""
     exponentials = np.exp(scores - scores.max(axis=-1, keepdims=True))
     return np.asarray(exponentials / exponentials.sum(axis=-1, keepdims=True))
 
 
 def cross_entropy(outputs: Array, targets: Array, weights: Array) -> tuple[float, Array]:
     """`targets` are one-hot, and `weights` have a last axis of one."""
-    chances, shares = softmax(outputs), weights / max(weights.sum(), 1e-12)
-    return float(-(shares * targets * np.log(chances + 1e-12)).sum()), shares * (chances - targets)
+    probabilities, shares = softmax(outputs), weights / max(weights.sum(), 1e-12)
+    return float(-(shares * targets * np.log(probabilities + 1e-12)).sum()), shares * (
+        probabilities - targets
+    )
 
 
 def squared_error(outputs: Array, targets: Array, weights: Array) -> tuple[float, Array]:
+    """The weighted mean square error, and its gradient in the outputs."""
     errors, shares = outputs - targets, weights / max(weights.sum(), 1e-12)
     return float((shares * errors**2).sum()), 2 * shares * errors
 

@@ -9,6 +9,7 @@ import numpy as np
 from ..core.table import Array
 from ..io.model_files import Content, numbers
 
+# The `feature` of a node that tests none
 LEAF = -1
 
 
@@ -68,6 +69,7 @@ class Tree:
 
     @classmethod
     def read(cls, content: Content, features: int, classes: int) -> Tree:
+        """From a file's content, checked to be a tree over these features and classes."""
         threshold = numbers(content["threshold"], -1)
         feature, left, right = (
             numbers(content[key], len(threshold)).astype(int)

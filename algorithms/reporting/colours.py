@@ -34,6 +34,7 @@ _RAMPS = {
 
 
 def valid_colour(text: str) -> str:
+    """The text if it reads "#rrggbb", and else grey, since a file may hold anything."""
     return text if re.fullmatch("#[0-9a-f]{6}", text) else UNKNOWN_COLOUR
 
 

@@ -5,7 +5,8 @@ import numpy as np
 from ..core.table import Array
 from .profiles import BIN, Profiles
 
-_LEAST_SCALE = 0.25
+# In metres. Cuts lie between bins, so no horizon is expected more closely than this.
+_MIN_SCALE = 0.25
 # With few picks, little is known of a horizon's relief.
 _PRIOR_SCALE = 1.5
 _PRIOR_PICKS = 2.0
@@ -57,4 +58,4 @@ def expected_depths(profiles: Profiles, edges: Array) -> tuple[Array, Array]:
 def _scale(residual: Array, known: Array) -> Array:
     """From the mean square root, which outliers barely move and whole bins do not make jump."""
     total = (np.sqrt(np.abs(residual)) * known).sum(axis=1) + _PRIOR_PICKS * np.sqrt(_PRIOR_SCALE)
-    return np.asarray(np.hypot((total / (known.sum(axis=1) + _PRIOR_PICKS)) ** 2, _LEAST_SCALE))
+    return np.asarray(np.hypot((total / (known.sum(axis=1) + _PRIOR_PICKS)) ** 2, _MIN_SCALE))

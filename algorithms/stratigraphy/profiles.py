@@ -14,16 +14,18 @@ from ..core.soundings import Soundings
 from ..core.spacing import median_spacing
 from ..core.table import Array
 
+# In metres: a quarter of the thinnest unit worth mapping. Picks are refined afterwards.
 BIN = 0.2
 # In MPa and as a ratio. Below these a cone reads mostly its own drift.
-_LEAST_QC = 0.03
+_MIN_QC = 0.03
 _FRICTION_RATIOS = (0.002, 0.15)
+# Two rings of holes or so. Farther ones would get next to no weight.
 _NEIGHBOURS = 12
 
 
 def soil_features(soundings: Soundings, rows: Array | slice) -> tuple[Array, Array]:
     """ln qc and ln (fs / qc), which is NaN without fs."""
-    qc = np.maximum(soundings["qc"][rows], _LEAST_QC)
+    qc = np.maximum(soundings["qc"][rows], _MIN_QC)
     return np.log(qc), np.log(np.clip(soundings["fs"][rows] / qc, *_FRICTION_RATIOS))
 
 
@@ -67,10 +69,12 @@ class Profiles:
 
     @cached_property
     def depth(self) -> Array:
+        """Of each bin's middle (m)."""
         return bin_centres(self.index, BIN)
 
     @cached_property
     def stress(self) -> Array:
+        """Each bin's `stress_term`."""
         return stress_term(self.depth)
 
     @cached_property
@@ -85,10 +89,12 @@ class Profiles:
 
     @cached_property
     def site_density(self) -> SiteDensity:
+        """The distribution of all the bins."""
         return SiteDensity(self.resistance, self.friction)
 
     @cached_property
     def background(self) -> Array:
+        """That distribution's density at each bin."""
         return self.site_density(self.resistance, self.friction)
 
     @cached_property

@@ -8,13 +8,15 @@ from .picks import ABSENT, AUTO, FOUND, NOT_REACHED, PREDRILLED, Picks
 from .profiles import BIN, Profiles, soil_features, stress_term
 from .segmentation import Lattice, thicknesses, units_of_bins
 
+# A cut may be a bin off, so the contact is sought this far each way, in steps of 1 cm.
 _WINDOW = 1.5 * BIN
 _WINDOW_POINTS = 61
 # Evidence per metre of readings. A contact is a sudden change, which counts for more than a bed.
 _EVIDENCE = 6.0
 # A cone smears a contact over a few of its diameters.
-_LEAST_SD = 0.03
-_DOUBTFUL_SD = 0.5
+_MIN_SD = 0.03
+# In metres. A pick that is known better than this is not worth a review.
+_UNCLEAR_SD = 0.5
 # Readings that start deeper than this leave the top of the hole unknown.
 _UNSEEN_TOP = 0.5
 
@@ -22,6 +24,7 @@ _UNSEEN_TOP = 0.5
 def make_picks(
     soundings: Soundings, profiles: Profiles, lattice: Lattice, edges: Array, names: list[str]
 ) -> Picks:
+    """A pick for each horizon and sounding, with its status and standard deviation (m)."""
     top, bottom = soil_range(soundings)
     filled_bins = np.bincount(
         units_of_bins(profiles, edges) * len(profiles) + profiles.hole,
@@ -47,15 +50,15 @@ def make_picks(
     )
     picks.level[:] = picks.ground - depth
 
-    chances = lattice.edge_probabilities()
-    offsets = (np.arange(chances.shape[2]) - edges[:, :, None]) * BIN
-    # Refining has settled the doubt between one bin and the next.
-    spread = (chances * np.where(np.abs(offsets) > _WINDOW, offsets, 0.0) ** 2).sum(axis=2)
+    probabilities = lattice.forward_backward()
+    offsets = (np.arange(probabilities.shape[2]) - edges[:, :, None]) * BIN
+    # Refining has settled the uncertainty between one bin and the next.
+    spread = (probabilities * np.where(np.abs(offsets) > _WINDOW, offsets, 0.0) ** 2).sum(axis=2)
     spread[horizon, hole] += blur
-    picks.sd[:] = np.where(np.isfinite(picks.elevation), np.sqrt(spread + _LEAST_SD**2), np.nan)
+    picks.sd[:] = np.where(np.isfinite(picks.elevation), np.sqrt(spread + _MIN_SD**2), np.nan)
     astray = np.abs(depth - lattice.expected) > np.maximum(5 * lattice.scale, 1.5)[:, None]
     picks.review[astray & (picks.status == FOUND)] = "far from its neighbours"
-    picks.review[picks.sd > np.maximum(_DOUBTFUL_SD, 2 * _median_sd(picks))] = "no clear contact"
+    picks.review[picks.sd > np.maximum(_UNCLEAR_SD, 2 * _median_sd(picks))] = "no clear contact"
     return picks
 
 
@@ -98,8 +101,8 @@ def _refine(
     favour[np.abs(along[nearest] - samples) > BIN] = 0.0
 
     score = (np.cumsum(favour, axis=1) - favour / 2) * _EVIDENCE * (offsets[1] - offsets[0])
-    chance = np.exp(score - score.max(axis=1, keepdims=True, initial=-np.inf))
-    chance /= chance.sum(axis=1, keepdims=True)
-    shift = chance @ offsets
+    probability = np.exp(score - score.max(axis=1, keepdims=True, initial=-np.inf))
+    probability /= probability.sum(axis=1, keepdims=True)
+    shift = probability @ offsets
     top, bottom = soil_range(soundings)
-    return np.clip(depth + shift, top[hole], bottom[hole]), chance @ offsets**2 - shift**2
+    return np.clip(depth + shift, top[hole], bottom[hole]), probability @ offsets**2 - shift**2

@@ -40,10 +40,12 @@ class Rule:
 
     @property
     def seeks_bearing_layer(self) -> bool:
+        """Whether it asks for a resistance above that of soft soil."""
         is_resistance = self.field in ("qc", "qt", "qn")
         return is_resistance and self.is_above and 0 < self.soft_below < self.threshold
 
     def describe(self) -> str:
+        """Such as "qc > 10 for 1 m"."""
         sign = ">" if self.is_above else "<"
         return f"{self.field} {sign} {self.threshold:g} for {self.thickness:g} m"
 

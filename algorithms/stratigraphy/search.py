@@ -1,4 +1,4 @@
-"""Choosing the units: start with too many, then merge and split while that pays."""
+"""Choosing the units by penalised likelihood: start with too many, then merge and split."""
 
 from itertools import pairwise
 
@@ -13,73 +13,83 @@ from .profiles import BIN, Profiles
 from .segmentation import Segmentation, settle, thicknesses
 from .starts import first_guesses
 
-MOST_AUTOMATIC_UNITS = 10
+# The search's time grows with the square of the units. More must be asked for.
+MAX_AUTOMATIC_UNITS = 10
 MOST_UNITS = 30
 # The evidence that a horizon must bring in each sounding that meets it. As it is asked of each,
 # more soundings of the same ground do not bring more units.
-_TOLL = 1.9
+_PENALTY = 1.9
 # A horizon that its neighbours cannot predict is a change of facies more than a surface to map.
-_TOLL_PER_METRE_OF_MISFIT = 1.3
-_TOLL_PER_HORIZON = 6.0
-# A horizon that few soundings meet pays as if this share of them did.
-_LEAST_SHARE = 0.5
-_LEAST_THICKNESS = 0.8
+_PENALTY_PER_METRE_OF_MISFIT = 1.3
+# For its own parameters, however few soundings there are
+_PENALTY_PER_HORIZON = 6.0
+# A horizon that few soundings meet is penalised as if this share of them did.
+_MIN_SHARE = 0.5
+# In metres. A thinner unit may be only the cone's passage between two soils.
+_MIN_THICKNESS = 0.8
+# The search cuts its soundings hundreds of times, so a large site is sampled.
 _SEARCH_SOUNDINGS = 128
+# Merging mends a start with too many units more surely than splitting mends too few.
 _SPARE_UNITS = 3
+# A limit. The search stops at the first round that gains little.
 _SPLIT_ROUNDS = 4
 
 
 def search_sample(profiles: Profiles) -> Array:
     """The holes to search in: all of them, or the longest from each part of a large site."""
-    most = -(-len(profiles) // _SEARCH_SOUNDINGS)
+    per_box = -(-len(profiles) // _SEARCH_SOUNDINGS)
     length = profiles.end - profiles.first
-    return np.sort([rows[length[rows].argmax()] for rows, _, _ in split_space(profiles.xy, most)])
+    return np.sort(
+        [rows[length[rows].argmax()] for rows, _, _ in split_space(profiles.xy, per_box)]
+    )
 
 
 def search_units(profiles: Profiles, unit_count: int, progress: Progress) -> Segmentation:
     """With a `unit_count` of 0, the count is chosen too."""
-    most = unit_count or MOST_AUTOMATIC_UNITS
-    least = unit_count or 2
+    max_units = unit_count or MAX_AUTOMATIC_UNITS
+    min_units = unit_count or 2
 
     def best_of(candidates: list[Array], passes: int, part: Progress) -> Segmentation:
         tried = map_jobs(lambda edges: settle(profiles, edges, passes, part), candidates, part)
-        return settle(profiles, max(tried, key=merit).edges, 6, part)
+        return settle(profiles, max(tried, key=penalised_likelihood).edges, 6, part)
 
-    def merit(segmentation: Segmentation) -> float:
-        return segmentation.score - _tolls(profiles, segmentation.edges)
+    def penalised_likelihood(segmentation: Segmentation) -> float:
+        return segmentation.score - _penalty(profiles, segmentation.edges)
 
     def prune(current: Segmentation, part: Progress) -> Segmentation:
-        best = current if current.unit_count <= most else None
+        best = current if current.unit_count <= max_units else None
         misses = 0
-        while current.unit_count > least and misses < 3:
+        while current.unit_count > min_units and misses < 3:
             current = best_of(_merges(current.edges), 2, part)
-            if current.unit_count <= most and (best is None or merit(current) > merit(best)):
+            if current.unit_count <= max_units and (
+                best is None or penalised_likelihood(current) > penalised_likelihood(best)
+            ):
                 best, misses = current, 0
             elif best is not None:
                 misses += 1
         return best or current
 
-    guesses = first_guesses(profiles, max(most, 8) + _SPARE_UNITS)
+    guesses = first_guesses(profiles, max(max_units, 8) + _SPARE_UNITS)
     current = prune(best_of(guesses, 8, progress.part(0, 0.1)), progress.part(0.5, 0.5))
     for round_number in range(_SPLIT_ROUNDS):
         part = progress.part(*[0.6 + 0.1 * round_number] * 2)
         candidate = prune(best_of(_splits(profiles, current.edges), 4, part), part)
-        if merit(candidate) <= merit(current) + 0.1 * len(profiles):
+        if penalised_likelihood(candidate) <= penalised_likelihood(current) + 0.1 * len(profiles):
             break
         current = candidate
     return current
 
 
-def _tolls(profiles: Profiles, edges: Array) -> float:
+def _penalty(profiles: Profiles, edges: Array) -> float:
     thickness = thicknesses(profiles, edges)
     met = ((thickness[:-1] > 0) & (edges < profiles.end)).sum(axis=1)
     _, misfit = expected_depths(profiles, edges)
-    rate = _TOLL + _TOLL_PER_METRE_OF_MISFIT * misfit
-    tolls = rate * np.maximum(met, _LEAST_SHARE * len(profiles)) + _TOLL_PER_HORIZON
-    # A unit too thin to map, such as the cone's passage from one soil to the next, pays dearly.
+    rate = _PENALTY + _PENALTY_PER_METRE_OF_MISFIT * misfit
+    penalties = rate * np.maximum(met, _MIN_SHARE * len(profiles)) + _PENALTY_PER_HORIZON
+    # A unit too thin to map, such as the cone's passage from one soil to the next, costs much.
     present = np.maximum((thickness > 0).sum(axis=1), 1)
-    shortfall = np.maximum(1 - BIN * thickness.sum(axis=1) / present / _LEAST_THICKNESS, 0)
-    return float(tolls.sum() + 10 * (shortfall * present).sum())
+    shortfall = np.maximum(1 - BIN * thickness.sum(axis=1) / present / _MIN_THICKNESS, 0)
+    return float(penalties.sum() + 10 * (shortfall * present).sum())
 
 
 def _merges(edges: Array) -> list[Array]:

@@ -16,6 +16,7 @@ from .unit_soils import UnitSoils
 BIN_WEIGHT = 0.3
 # For where a contact lies, they count for more: bins on its two sides share no noise.
 _CONTACT_WEIGHT = 0.6
+# Log-probabilities. They are finite, so that some path is left if manual picks conflict.
 _OVERRULED = -1e4
 _IMPOSSIBLE = -1e7
 
@@ -29,6 +30,7 @@ class Segmentation:
 
     @property
     def unit_count(self) -> int:
+        """One more than its horizons."""
         return len(self.edges) + 1
 
 
@@ -47,6 +49,7 @@ class Guidance:
 
 
 def units_of_bins(profiles: Profiles, edges: Array) -> Array:
+    """Each bin's unit, counted from 0."""
     return np.asarray((edges[:, profiles.hole] <= profiles.index).sum(axis=0))
 
 
@@ -67,7 +70,7 @@ def settle(
     for _ in range(passes):
         progress.check()
         previous = result.edges
-        result = Lattice(profiles, previous, guidance).best_path()
+        result = Lattice(profiles, previous, guidance).viterbi()
         if np.count_nonzero(result.edges != previous) <= 0.004 * previous.size:
             break
     return result
@@ -116,7 +119,8 @@ class Lattice:
         self._start = np.full((holes, size), _IMPOSSIBLE, dtype=np.float32)
         self._start[every, profiles.first] = 0.0
 
-    def best_path(self) -> Segmentation:
+    def viterbi(self) -> Segmentation:
+        """The most probable cuts of every profile, by the Viterbi algorithm."""
         profiles, every = self._profiles, np.arange(len(self._profiles))
         best, entries, skips = self._start, [], []
         for above, absent, contact in zip(self._above, self._absent, self._contact, strict=False):
@@ -138,8 +142,8 @@ class Lattice:
             edge = np.where(skips[unit][every, edge], edge, entered)
         return Segmentation(edges, score)
 
-    def edge_probabilities(self) -> Array:
-        """The chance of each horizon at each edge, over all paths: (horizon, hole, edge)."""
+    def forward_backward(self) -> Array:
+        """Each horizon's probability at each edge, over all paths: (horizon, hole, edge)."""
         evidence = self._above.astype(float) * (_CONTACT_WEIGHT / BIN_WEIGHT)
         steps = list(zip(evidence, self._absent, self._contact, strict=False))
         forward = [self._start.astype(float)]
@@ -150,14 +154,14 @@ class Lattice:
             forward.append(np.logaddexp(through, forward[-1] + absent))
         in_hole = np.arange(self._start.shape[1]) <= self._profiles.end[:, None]
         backward = np.where(in_hole, -evidence[-1], _IMPOSSIBLE)
-        chances = np.empty(self._contact.shape)
+        probabilities = np.empty(self._contact.shape)
         for unit in reversed(range(len(steps))):
             joint = forward[unit + 1] + backward
-            chances[unit] = np.exp(joint - joint.max(axis=1, keepdims=True))
+            probabilities[unit] = np.exp(joint - joint.max(axis=1, keepdims=True))
             above, absent, contact = steps[unit]
             onward = np.logaddexp.accumulate((backward + above + contact)[:, ::-1], axis=1)
             backward = np.logaddexp(_shifted(onward)[:, ::-1] - above, backward + absent)
-        return np.asarray(chances / chances.sum(axis=2, keepdims=True))
+        return np.asarray(probabilities / probabilities.sum(axis=2, keepdims=True))
 
 
 def _shifted(scores: Array) -> Array:

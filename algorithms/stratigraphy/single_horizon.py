@@ -15,8 +15,10 @@ from ..core.table import Array, run_starts
 from ..interpretation.rows import Rows
 from .picks import AUTO, FOUND, Picks
 
+# In metres: the densities are worked out at a cone's usual logging step.
 _STEP = 0.02
-_MOST_CLASSES = 50
+# Codes index the densities, so a large one would take memory for every lower one.
+_MAX_CLASSES = 50
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ def two_ic_classes(
     """The class of each reading below `skipped_top` metres, and the model that gave it."""
     rows = Rows.of_soundings(soundings).having(["ic_qt"], progress)
     deep = np.where(soundings["depth"] >= skipped_top, rows.columns["ic_qt"], np.nan)
-    options = ClusterOptions(["ic_qt"], (), method, least=2, most=2, seed=seed)
+    options = ClusterOptions(["ic_qt"], (), method, min_classes=2, max_classes=2, seed=seed)
     result = cluster(rows.with_columns({"ic_qt": deep}), options, progress)
     return result.rows.columns["cluster"], result.model
 
@@ -53,15 +55,15 @@ def own_classes(soundings: Soundings, field: str, skipped_top: float) -> tuple[A
         soundings.in_soil & (soundings["depth"] >= skipped_top), soundings[field], np.nan
     )
     codes = np.unique(classes[np.isfinite(classes)])
-    if not len(codes) or not np.isin(codes, np.arange(1, _MOST_CLASSES + 1)).all():
-        raise CptError(f"The classes in {field} must be whole numbers from 1 to {_MOST_CLASSES}.")
+    if not len(codes) or not np.isin(codes, np.arange(1, _MAX_CLASSES + 1)).all():
+        raise CptError(f"The classes in {field} must be whole numbers from 1 to {_MAX_CLASSES}.")
     return classes, [f"{field} {code}" for code in range(1, int(codes[-1]) + 1)]
 
 
 def pick_by_density(
     soundings: Soundings,
     classes: Array,
-    least: float,
+    min_thickness: float,
     name: str,
     wanted: int = 0,
     progress: Progress | None = None,
@@ -89,7 +91,7 @@ def pick_by_density(
             continue
         top, base, _ = reading_spans(soundings.hole[rows], depth[rows])
         codes = classes[rows].astype(int) - 1
-        is_ample = np.bincount(codes, base - top, count) >= max(least, 1e-9)
+        is_ample = np.bincount(codes, base - top, count) >= max(min_thickness, 1e-9)
         curves = _densities(depth[rows], codes, is_ample)
         leader = curves.values.argmax(axis=0)
         if is_ample.any():
@@ -112,17 +114,19 @@ def pick_by_density(
             densities[hole] = curves
     if not densities:
         raise CptError(
-            f"No sounding has {least:g} m of each class. Lower MIN_THICKNESS, or use a rule."
+            f"No sounding has {min_thickness:g} m of each class. Lower MIN_THICKNESS, or use a "
+            "rule."
         )
     if (unpicked := picks.status[0] == "").any():
         progress.note(
-            f"No pick in {counted(int(unpicked.sum()), 'sounding')} without {least:g} m of each "
-            f"class in order: {some_of(soundings.ids[unpicked])}."
+            f"No pick in {counted(int(unpicked.sum()), 'sounding')} without {min_thickness:g} m "
+            f"of each class in order: {some_of(soundings.ids[unpicked])}."
         )
     return DensityPicks(picks, densest, densities)
 
 
 def blank_picks(soundings: Soundings, name: str) -> Picks:
+    """One automatic horizon that no sounding has a pick of yet."""
     picks = Picks.blank([name], soundings.ids, soundings.xy, soundings.ground_level)
     picks.source[:] = AUTO
     return replace(picks, datum=soundings.datum())

@@ -9,6 +9,7 @@ from ..core.table import Array, filled
 from .expectations import expected_depths
 from .profiles import BIN, Profiles
 
+# As a gradient, about 17°: the reach of the first search for a dip
 _STEEPEST_DIP = 0.3
 
 
@@ -66,7 +67,7 @@ def _dipping(profiles: Profiles, level: Array) -> Array:
 
 
 def _cut(profiles: Profiles, frame: Array, unit_count: int) -> Array:
-    """The cuts of the stacked profiles that leave the least variance within units."""
+    """The cuts of the stacked profiles that minimise the variance within units."""
     shifts = _whole(frame)
     layers, layer = np.unique(profiles.index + shifts[profiles.hole], return_inverse=True)
     counts, *sums = (

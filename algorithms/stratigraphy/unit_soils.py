@@ -10,10 +10,12 @@ from ..core.table import Array
 from .profiles import BIN, Profiles, stress_term
 
 # No soil is more even than this, in ln qc and in ln (fs / qc).
-_LEAST_SCATTER = (0.12, 0.1)
+_MIN_SCATTER = (0.12, 0.1)
 # qc grows with stress to a power between these: 0 in stiff clay, 0.5 in sand, 1 in soft clay.
 _STRESS_EXPONENTS = (0.0, 1.0)
+# The trend stops at the depth that this share of a unit's bins lie above.
 _TREND_SHARE = 0.9
+# Any unit may have some lenses. With more than this, they should be a unit themselves.
 _LENS_SHARES = (0.01, 0.35)
 
 
@@ -68,6 +70,7 @@ class UnitSoils:
     def log_density(
         self, units: Array, resistance: Array, friction: Array, stress: Array, background: Array
     ) -> Array:
+        """Of readings in these units, with lenses drawn from the site's `background`."""
         own = self.own_density(units, resistance, friction, stress)
         return np.asarray(np.log(own + self.lens_share[units] * background))
 
@@ -103,9 +106,9 @@ def _weighted_fit(
         base,
         exponent,
         highest,
-        variance + _LEAST_SCATTER[0] ** 2,
+        variance + _MIN_SCATTER[0] ** 2,
         friction,
         coupling,
-        scatter + _LEAST_SCATTER[1] ** 2,
+        scatter + _MIN_SCATTER[1] ** 2,
         np.clip(in_lenses, *_LENS_SHARES),
     )

@@ -1,4 +1,4 @@
-"""Predictions of held-out soundings, and the bounds that their errors justify."""
+"""Cross-validation by whole soundings, and the prediction bounds that its errors justify."""
 
 from __future__ import annotations
 
@@ -17,20 +17,22 @@ from .network import NetworkSettings, Shape
 from .predictors import PLACES_AT_ONCE, as_qc_and_fs, fit_predictor, predict_logs
 from .profiles import Places, SiteProfiles
 
+# Each fold refits every method, and still leaves four soundings in five to learn from.
 FOLDS = 5
 # Bounds widen at least as this power of the distance from the data.
-_LEAST_WIDENING = 0.1
+_MIN_WIDENING = 0.1
 
 
 @dataclass(frozen=True)
-class Doubt:
-    """What makes a prediction doubtful: the neighbours' spread (place, level) and distance."""
+class Uncertainty:
+    """What makes a prediction uncertain: the neighbours' spread (place, level) and distance."""
 
     spread: Array
     remoteness: Array
 
     @classmethod
-    def at(cls, site: SiteProfiles, places: Places, progress: Progress) -> Doubt:
+    def at(cls, site: SiteProfiles, places: Places, progress: Progress) -> Uncertainty:
+        """For any places, from the site's soundings."""
         whole_spread = np.nanstd(site.by_level[0])
 
         def around(rows: slice) -> Array:
@@ -54,31 +56,35 @@ class Bounds:
     quantiles: Array
 
     @classmethod
-    def fit(cls, errors: Array, doubt: Doubt, holes: int) -> Bounds:
+    def fit(cls, errors: Array, uncertainty: Uncertainty, holes: int) -> Bounds:
         """`errors` are measured less predicted, and NaN where not to be used."""
         known = np.isfinite(errors)
         if not known.any():
             return cls(1.0, 0.0, 0.0, np.full(2, np.nan))
         size, spread, remoteness = (
             np.abs(errors[known]),
-            doubt.spread[known],
-            doubt.remoteness[known],
+            uncertainty.spread[known],
+            uncertainty.remoteness[known],
         )
         base, slope = nnls(np.column_stack([np.ones_like(spread), spread]), size)[0]
         base = max(base, 0.2 * size.mean(), 1e-6)
         relative, offset = size / (base + slope * spread), remoteness - remoteness.mean()
         trend = relative @ offset / (offset @ offset + 1e-9) / max(relative.mean(), 1e-9)
-        unscaled = cls(base, slope, float(np.clip(trend, _LEAST_WIDENING, 0.5)), np.ones(2))
+        unscaled = cls(base, slope, float(np.clip(trend, _MIN_WIDENING, 0.5)), np.ones(2))
         # Errors come in whole soundings, so a few of those understate the tails.
         tail = 0.05 * holes / (holes + 1)
         return replace(
             unscaled,
-            quantiles=np.quantile((errors / unscaled.offsets(doubt)[0])[known], [tail, 1 - tail]),
+            quantiles=np.quantile(
+                (errors / unscaled.offsets(uncertainty)[0])[known], [tail, 1 - tail]
+            ),
         )
 
-    def offsets(self, doubt: Doubt) -> Array:
+    def offsets(self, uncertainty: Uncertainty) -> Array:
         """From a prediction to its 5% and 95% bounds: (bound, place, level)."""
-        scale = (self.base + self.slope * doubt.spread) * np.exp(self.widening * doubt.remoteness)
+        scale = (self.base + self.slope * uncertainty.spread) * np.exp(
+            self.widening * uncertainty.remoteness
+        )
         return np.asarray(self.quantiles[:, None, None] * scale)
 
 
@@ -89,20 +95,23 @@ class HeldOut:
     folds: Array
     measured: Array
     predicted: dict[str, Array]
-    doubt: Doubt
+    uncertainty: Uncertainty
     distance: Array
 
     def errors(self, method: str) -> Array:
+        """Measured less predicted, as natural logarithms."""
         return np.asarray(self.measured - self.predicted[method])
 
     def rmse(self, method: str, variable: int = 0) -> float:
+        """Of ln qc, or for variable 1 of ln fs."""
         errors = self.errors(method)[variable]
         return float(np.sqrt(np.nanmean(errors**2))) if np.isfinite(errors).any() else np.nan
 
     def bounds(self, method: str, holes: Array | None = None) -> list[Bounds]:
+        """Those of ln qc and ln fs, fitted to all holes or to those that a mask marks."""
         used = np.ones(len(self.folds), dtype=bool) if holes is None else holes
         return [
-            Bounds.fit(np.where(used[:, None], errors, np.nan), self.doubt, int(used.sum()))
+            Bounds.fit(np.where(used[:, None], errors, np.nan), self.uncertainty, int(used.sum()))
             for errors in self.errors(method)
         ]
 
@@ -112,7 +121,7 @@ class HeldOut:
         for fold in np.unique(self.folds):
             own = self.folds == fold
             result[:, :, own] = [
-                bounds.offsets(self.doubt)[:, own] for bounds in self.bounds(method, ~own)
+                bounds.offsets(self.uncertainty)[:, own] for bounds in self.bounds(method, ~own)
             ]
         return result
 
@@ -131,10 +140,10 @@ def hold_out(
     folds: Array | None = None,
 ) -> HeldOut:
     """A bin is scored where two training soundings reach its level (one, if that is all)."""
-    folds = folds_of(site.spots, FOLDS, seed) if folds is None else folds
+    folds = folds_of(site.collocated, FOLDS, seed) if folds is None else folds
     measured, shape = as_qc_and_fs(site.by_level), site.by_level.shape[1:]
     predicted = {method: np.empty((2, *shape)) for method in methods}
-    doubt, distance = Doubt(np.empty(shape), np.empty(shape)), np.empty(len(site))
+    uncertainty, distance = Uncertainty(np.empty(shape), np.empty(shape)), np.empty(len(site))
     # A network that is only there for comparison is a single one, of the paper's shape.
     if methods[0] != "network":
         network = replace(network, shape=network.shape or Shape(), is_averaged=False)
@@ -148,9 +157,9 @@ def hold_out(
             predicted[method][:, own] = predict_logs(
                 fit_predictor(train, method, network, seed, fitting), places, part.part(1, 1)
             )
-        found = Doubt.at(train, places, part.part(1, 1))
-        doubt.spread[own], doubt.remoteness[own] = found.spread, found.remoteness
+        found = Uncertainty.at(train, places, part.part(1, 1))
+        uncertainty.spread[own], uncertainty.remoteness[own] = found.spread, found.remoteness
         distance[own] = train.tree.query(places.xy)[0]
         is_reached = train.reaching >= min(2, len(train))
         measured[:, own] = np.where(is_reached[:, None], measured[:, own], np.nan)
-    return HeldOut(folds, measured, predicted, doubt, distance)
+    return HeldOut(folds, measured, predicted, uncertainty, distance)

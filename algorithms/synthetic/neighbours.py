@@ -13,23 +13,31 @@ from ..geostatistics.nearest import solve_neighbourhoods
 from ..geostatistics.variogram import Variogram
 from .profiles import BIN, Places, SiteProfiles
 
+# Holes beyond these are screened by the nearer ones, and get next to no kriging weight.
 _KRIGED_HOLES = 24
+# In metres: the distance of a hole that a place must not see
 _FAR = 1e12
+# In bins: how far above and below a level the trees also look
+_SHIFT = 3
+# In metres. A higher step in ground level counts as this, so that no weight underflows to 0.
+_MAX_STEP = 30
+# A friction ratio of about 2%, for levels at which no neighbour has one
+_USUAL_LOG_FRICTION = -4.0
 
 
 class Neighbours:
     """Results are (place, level), for one variable: 0 for ln qc and 1 for the friction ratio.
 
-    Places that are themselves soundings give their `spots`, and see nothing from their own.
+    Places that are themselves soundings give their `collocated` group, and see nothing from it.
     """
 
-    def __init__(self, site: SiteProfiles, places: Places, spots: Array | None = None) -> None:
+    def __init__(self, site: SiteProfiles, places: Places, collocated: Array | None = None) -> None:
         self.site, self.places = site, places
         self.distance = cdist(places.xy, site.places.xy)
         self._is_hidden = (
             np.zeros(self.distance.shape, dtype=bool)
-            if spots is None
-            else spots[:, None] == site.spots
+            if collocated is None
+            else collocated[:, None] == site.collocated
         )
         self.distance[self._is_hidden] = _FAR
         self.depth = places.ground[:, None] - site.levels
@@ -51,9 +59,11 @@ class Neighbours:
         return np.asarray(weights)
 
     def at_level(self, weights: Array, variable: int, power: int = 1) -> Array:
+        """The weighted mean of the holes' values, or their squares, at each elevation."""
         return _average(weights, *self.site.level_terms[variable, : power + 1 : power])
 
     def at_depth(self, weights: Array, variable: int) -> Array:
+        """The weighted mean of the holes' values at each level's depth below ground."""
         profile = _average(weights, *self.site.depth_terms[variable, :2])
         return np.take_along_axis(
             profile, np.clip(self.depth / BIN, 0, profile.shape[1] - 1).astype(int), axis=1
@@ -107,38 +117,72 @@ class Neighbours:
         return np.sqrt(np.maximum(_smoothed(np.nan_to_num(variance), 2), 0))
 
     def features(self, variable: int) -> Array:
-        """(place, level, feature), for the trees."""
-        site, ground = self.site, self.places.ground[:, None]
-        weights = [self.inverse_distance(power) for power in (0, 1, 2, 4)]
+        """`named_features` as one array for the trees: (place, level, feature)."""
+        features = np.broadcast_arrays(*self.named_features(variable).values())
+        return np.stack(features, axis=2).astype(np.float32)
+
+    def named_features(self, variable: int) -> dict[str, Array]:
+        """What the trees are told of each place and level. Each broadcasts to (place, level).
+
+        The trees choose among the averages and smoothings, so those only need to span the scales
+        at which ground varies. Where an average has no hole to go by, the usual one stands in.
+        """
+        site, weights = self.site, self._weightings()
+        usual_weights = weights["inverse distance squared"]
+        usual = self.completed(self.at_level(usual_weights, variable), variable)
+        level = {name: filled(self.at_level(w, variable), usual) for name, w in weights.items()}
+        features = {f"at this level, by {name}": values for name, values in level.items()}
+        for name, w in weights.items():
+            features[f"at this depth, by {name}"] = filled(self.at_depth(w, variable), usual)
+        # A contact may lie higher or lower here than in the neighbours. Widths are in bins.
+        padded = np.pad(_smoothed(usual, 1.5), [(0, 0), (_SHIFT, _SHIFT)], mode="edge")
+        features |= {
+            "bed": _smoothed(usual, 2),
+            "layer": _smoothed(usual, 6),
+            "unit": _smoothed(usual, 18),
+            "closest holes, smoothed": _smoothed(level["inverse distance to the fourth"], 4),
+            "kriged, smoothed": _smoothed(level["kriging over the site"], 3),
+            "departure from the site's mean": _smoothed(usual - level["equal weights"], 8),
+            "just below": padded[:, : -2 * _SHIFT],
+            "just above": padded[:, 2 * _SHIFT :],
+            "nearest hole": filled(self.nearest_values(variable), usual),
+            "spread of the neighbours": self.spread(variable),
+            "other variable": np.nan_to_num(
+                self.at_level(usual_weights, 1 - variable), nan=_USUAL_LOG_FRICTION
+            ),
+            "weight of the data": np.log(usual_weights @ site.level_terms[variable, 0] + 1e-6),
+        }
+        return features | self._setting(usual_weights) | {"level": site.levels, "depth": self.depth}
+
+    def _weightings(self) -> dict[str, Array]:
+        """Ways to share a place's attention among the holes: (place, hole)."""
+        site, squared = self.site, self.inverse_distance(2)
         span = float(np.hypot(*np.ptp(site.places.xy, axis=0))) + 1
-        weights += [
-            self.kriging_weights(Variogram("exponential", nugget, 1, reach))
-            for nugget, reach in ((0.5, 0.3 * span), (0.3, 9 * site.spacing))
-        ]
         # Holes at a like ground level are likelier to share their top soil.
-        weights.append(weights[2] * np.exp(-np.minimum(np.abs(ground - site.places.ground), 30)))
-        usual = self.completed(self.at_level(weights[2], variable), variable)
-        level = [filled(self.at_level(w, variable), usual) for w in weights]
-        features = [*level, *(filled(self.at_depth(w, variable), usual) for w in weights)]
-        features += [_smoothed(usual, width) for width in (2, 6, 18)]
-        features += [_smoothed(level[3], 4), _smoothed(level[4], 3), _smoothed(usual - level[0], 8)]
-        near = np.pad(_smoothed(usual, 1.5), [(0, 0), (3, 3)], mode="edge")
-        features += [
-            near[:, :-6],
-            near[:, 6:],
-            filled(self.nearest_values(variable), usual),
-            self.spread(variable),
-        ]
-        features.append(np.nan_to_num(self.at_level(weights[2], 1 - variable), nan=-4.0))
-        features.append(np.log(weights[2] @ site.level_terms[variable, 0] + 1e-6))
+        step = np.minimum(np.abs(self.places.ground[:, None] - site.places.ground), _MAX_STEP)
+        return {
+            "equal weights": self.inverse_distance(0),
+            "inverse distance": self.inverse_distance(1),
+            "inverse distance squared": squared,
+            "inverse distance to the fourth": self.inverse_distance(4),
+            "kriging over the site": self.kriging_weights(
+                Variogram("exponential", 0.5, 1, 0.3 * span)
+            ),
+            "kriging over some spacings": self.kriging_weights(
+                Variogram("exponential", 0.3, 1, 9 * site.spacing)
+            ),
+            "like ground level": squared * np.exp(-step),
+        }
+
+    def _setting(self, weights: Array) -> dict[str, Array]:
+        """The ground level and each raster here, and their excess over the neighbours'."""
         own, theirs = (
-            np.column_stack([p.ground, p.covariates]) for p in (self.places, site.places)
+            np.column_stack([p.ground, p.covariates]) for p in (self.places, self.site.places)
         )
-        around = _average(weights[2], np.isfinite(theirs), np.nan_to_num(theirs))
-        features += list(np.hstack([own, np.nan_to_num(own - around)]).T[:, :, None])
-        return np.stack(np.broadcast_arrays(*features, site.levels, self.depth), axis=2).astype(
-            np.float32
-        )
+        excess = np.nan_to_num(own - _average(weights, np.isfinite(theirs), np.nan_to_num(theirs)))
+        names = ["ground level", *(f"raster {i}" for i in range(1, own.shape[1]))]
+        names += [f"{name} over the neighbours'" for name in names]
+        return dict(zip(names, np.hstack([own, excess]).T[:, :, None], strict=True))
 
     @cached_property
     def _ranked(self) -> Array:

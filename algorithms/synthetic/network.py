@@ -15,15 +15,21 @@ from ..core.table import Array, group_means
 from ..learning.training import Batch, squared_error, train
 from .profiles import Places, SiteProfiles, log_values
 
+# The 27 shapes to search: hidden layers, slopes of the LeakyReLU, and rates of dropout
 DEPTHS, SLOPES, DROPOUTS = (2, 3, 4), (0.01, 0.1, 0.3), (0.0, 0.1, 0.2)
+# Units in a hidden layer: few enough to train without a GPU
 _WIDTH = 64
 # Elastic net: the weights of the absolute values and of the squares
 _L1, _L2 = 1e-7, 1e-7
+# Rows per step of Adam
 _BATCH = 256
+# A short training ranks the shapes, and only the best gets a long one, at the same rate.
 _SEARCH_STEPS, _STEPS, _RATE = 400, 2500, 0.01
 # Of the coordinates' range
 _JITTER = 0.03
+# In metres. Readings are averaged to this step, so that all soundings count alike.
 _SAMPLING = 0.1
+# A refusal is a rise of qc by this factor, within these last metres.
 _REFUSAL_LENGTH, _REFUSAL_RISE = 0.5, 3.0
 
 
@@ -47,6 +53,8 @@ class NetworkSettings:
 
 
 class Perceptron:
+    """A fully connected network with LeakyReLU, dropout and an elastic net."""
+
     def __init__(self, features: int, outputs: int, shape: Shape, rng: np.random.Generator) -> None:
         self.shape = shape
         sizes = [features, *[_WIDTH] * shape.depth, outputs]
@@ -59,6 +67,7 @@ class Perceptron:
         self.parameters = [p.astype(np.float32) for p in (*weights, *biases)]
 
     def forward(self, inputs: Array, rng: np.random.Generator | None = None) -> Array:
+        """(row, output). With a generator it drops units out, and prepares for `backward`."""
         count, (slope, dropout) = self.shape.depth + 1, (self.shape.slope, self.shape.dropout)
         layers, slopes = [inputs], []
         for weights, bias in zip(
@@ -77,6 +86,7 @@ class Perceptron:
         return np.asarray(layers[-1] @ self.parameters[count - 1] + self.parameters[-1])
 
     def backward(self, gradient: Array) -> list[Array]:
+        """From the outputs' gradient to the parameters', with the elastic net's added."""
         layers, slopes = self._memory
         of_weights, of_biases = [], []
         for i in reversed(range(len(layers))):
@@ -168,7 +178,10 @@ class NetworkPredictor:
             return network, train(network, squared_error, draw, held_out, steps, _RATE, seed, part)
 
         self.shape, self.search = settings.shape or Shape(), None
-        folds, can_hold_out = folds_of(site.spots, 4, seed), len(np.unique(site.spots)) >= 4
+        folds, can_hold_out = (
+            folds_of(site.collocated, 4, seed),
+            len(np.unique(site.collocated)) >= 4,
+        )
         if settings.shape is None and can_hold_out:
             shapes = [Shape(*choice) for choice in product(DEPTHS, SLOPES, DROPOUTS)]
             is_held = (folds == 0)[hole]
@@ -190,6 +203,7 @@ class NetworkPredictor:
         ]
 
     def predict(self, places: Places) -> Array:
+        """The mean of the networks: (variable, place, level)."""
         place = np.repeat(np.arange(len(places)), len(self._levels))
         depth = (places.ground[:, None] - self._levels).ravel()
         # Past the data a network runs off in a straight line, so it is held at their edge.

@@ -22,14 +22,19 @@ TITLES = {
     "nearest": "Nearest sounding",
     "mean": "Mean at each level",
 }
+# Per job, since each place takes memory for every level and every hole
 PLACES_AT_ONCE = 64
+# These three bound the time of a fit, which every fold repeats: trees, bins and soundings.
 _TREES = 40
-_MOST_EXAMPLES = 30_000
-_MOST_DESCRIBED = 600
+_MAX_EXAMPLES = 30_000
+_MAX_DESCRIBED = 600
+# Per example. The features are nearly collinear, so plain least squares would be unstable.
 _RIDGE = 0.03
 
 
 class PlainPredictor:
+    """Kriging, inverse distance, the nearest sounding or the mean, level by level."""
+
     def __init__(self, site: SiteProfiles, method: str) -> None:
         self._site, self._method = site, method
         self._variogram = Variogram("exponential", 0.5, 1, 10 * site.spacing)
@@ -45,6 +50,7 @@ class PlainPredictor:
                 self._variogram = fit_one_direction(sample, ["exponential"])
 
     def predict(self, places: Places) -> Array:
+        """ln qc and ln (fs / qc): (variable, place, level)."""
         near = Neighbours(self._site, places)
         if self._method == "nearest":
             return np.array([near.completed(near.nearest_values(v), v) for v in (0, 1)])
@@ -70,6 +76,7 @@ class TreePredictor:
         self._models = [self._fit(v, seed, progress.part(v / 2, (v + 1) / 2)) for v in (0, 1)]
 
     def predict(self, places: Places) -> Array:
+        """ln qc and ln (fs / qc). Without a model, they are by inverse distance."""
         near = Neighbours(self._site, places)
         result = np.array(
             [near.completed(near.at_level(near.inverse_distance(2), v), v) for v in (0, 1)]
@@ -95,21 +102,21 @@ class TreePredictor:
         progress.check()
         site, rng = self._site, np.random.default_rng(seed)
         known = np.isfinite(site.by_level[variable])
-        if len(np.unique(site.spots[known.any(axis=1)])) < 3:
+        if len(np.unique(site.collocated[known.any(axis=1)])) < 3:
             return None
         # On a large site, some hundreds of holes give all the examples that the trees can use.
         described = np.flatnonzero(known.any(axis=1))
-        if len(described) > _MOST_DESCRIBED:
-            described = np.sort(rng.permutation(described)[:_MOST_DESCRIBED])
+        if len(described) > _MAX_DESCRIBED:
+            described = np.sort(rng.permutation(described)[:_MAX_DESCRIBED])
             known &= np.isin(np.arange(len(site)), described)[:, None]
-        known &= rng.random(known.shape) < _MOST_EXAMPLES / known.sum()
+        known &= rng.random(known.shape) < _MAX_EXAMPLES / known.sum()
 
         def describe(block: slice) -> Array:
             holes = described[block]
             return np.asarray(
-                Neighbours(site, site.places.take(holes), site.spots[holes]).features(variable)[
-                    known[holes]
-                ]
+                Neighbours(site, site.places.take(holes), site.collocated[holes]).features(
+                    variable
+                )[known[holes]]
             )
 
         features = np.concatenate(
@@ -144,6 +151,7 @@ Predictor = PlainPredictor | TreePredictor | NetworkPredictor
 def fit_predictor(
     site: SiteProfiles, method: str, network: NetworkSettings, seed: int, progress: Progress
 ) -> Predictor:
+    """The predictor that one of the TITLES names, fitted to the site."""
     if method == "network":
         return NetworkPredictor(site, network, seed, progress)
     return (

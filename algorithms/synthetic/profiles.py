@@ -11,11 +11,13 @@ from scipy.spatial import cKDTree
 
 from ..core.binning import SharedBins, bin_centres
 from ..core.soundings import Soundings
-from ..core.spacing import spots, usual_spacing
+from ..core.spacing import collocated_groups, usual_spacing
 from ..core.table import Array
 
+# In metres. Thinner beds do not carry from one hole to the next.
 BIN = 0.2
-LEAST_QC = 0.01
+# In MPa and as a ratio. These keep the logarithms of drifting readings finite.
+MIN_QC = 0.01
 FRICTION_RATIOS = (0.001, 0.2)
 
 
@@ -31,12 +33,13 @@ class Places:
         return len(self.xy)
 
     def take(self, rows: Array | slice) -> Places:
+        """Some of them, by index, mask or slice."""
         return Places(self.xy[rows], self.ground[rows], self.covariates[rows])
 
 
 def log_values(soundings: Soundings) -> Array:
     """ln qc and ln (fs / qc) of each reading in soil. Predicting these keeps qc and fs in step."""
-    qc = np.where(soundings.in_soil, np.maximum(soundings["qc"], LEAST_QC), np.nan)
+    qc = np.where(soundings.in_soil, np.maximum(soundings["qc"], MIN_QC), np.nan)
     return np.log([qc, np.clip(soundings["fs"] / qc, *FRICTION_RATIOS)])
 
 
@@ -54,6 +57,7 @@ class SiteProfiles:
 
     @classmethod
     def of(cls, soundings: Soundings, covariates: Array | None = None) -> SiteProfiles:
+        """From soundings with positions (m) and ground levels, and any rasters' values there."""
         rows, count = np.flatnonzero(soundings.in_soil), len(soundings)
         hole, depth, values = (
             soundings.hole[rows],
@@ -89,14 +93,17 @@ class SiteProfiles:
 
     @cached_property
     def levels(self) -> Array:
+        """The elevation of each bin's middle (m), rising."""
         return bin_centres(self.lowest + np.arange(self.by_level.shape[2]), BIN)
 
     @cached_property
     def level_terms(self) -> Array:
+        """For weighted means of `by_level`: (variable, power 0 to 2, hole, bin)."""
         return _terms(self.by_level)
 
     @cached_property
     def depth_terms(self) -> Array:
+        """The same for `by_depth`."""
         return _terms(self.by_depth)
 
     @cached_property
@@ -105,15 +112,18 @@ class SiteProfiles:
         return np.asarray(self.level_terms[:, 0].sum(axis=1))
 
     @cached_property
-    def spots(self) -> Array:
-        return spots(self.places.xy)
+    def collocated(self) -> Array:
+        """Each hole's collocated group."""
+        return collocated_groups(self.places.xy)
 
     @cached_property
     def tree(self) -> cKDTree:
+        """For finding the holes nearest a place."""
         return cKDTree(self.places.xy)
 
     @cached_property
     def spacing(self) -> float:
+        """The usual distance between holes (m)."""
         return usual_spacing(self.places.xy)
 
     @cached_property

@@ -10,20 +10,22 @@ from ..core.errors import CptError, counted, some_of
 from ..core.outline import is_beyond_outline
 from ..core.progress import Progress
 from ..core.soundings import Soundings
-from ..core.spacing import spots
+from ..core.spacing import collocated_groups
 from ..core.table import Array, Sampler, as_text, filled, sampled, text_array
 from ..geostatistics.elevation import ground_at, krige_ground
 from ..interpretation.charts import CHARTS, classify
 from ..stratigraphy.units import usable_soundings
-from .calibration import Doubt, HeldOut, hold_out
+from .calibration import HeldOut, Uncertainty, hold_out
 from .network import NetworkSettings
 from .predictors import TITLES, Predictor, fit_predictor, predict_logs
 from .profiles import Places, SiteProfiles
 
-MOST_READINGS = 10_000_000
-MOST_SOUNDINGS = 20_000
-MOST_LEVELS = 3_000
-_LEAST_SPOTS = 3
+# These three bound the memory: of the output, and of an array of holes by levels.
+MAX_READINGS = 10_000_000
+MAX_SOUNDINGS = 20_000
+MAX_LEVELS = 3_000
+# With one held out, two must be left to predict from and to disagree.
+_MIN_PLACES = 3
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,11 @@ class Targets:
 
 @dataclass(frozen=True)
 class SynthesisOptions:
+    """Lengths are metres, and a `max_depth` of 0 is the soundings' median depth.
+
+    `compares` cross-validates every method, for the report.
+    """
+
     method: str = "trees"
     max_depth: float = 0.0
     step: float = 0.2
@@ -50,6 +57,8 @@ class SynthesisOptions:
 
 @dataclass(frozen=True)
 class Synthesis:
+    """The synthetic `soundings`, the measured `site`, and the cross-validation."""
+
     soundings: Soundings
     site: SiteProfiles
     method: str
@@ -60,16 +69,17 @@ class Synthesis:
 def synthesise(
     measured: Soundings, targets: Targets, options: SynthesisOptions, progress: Progress
 ) -> Synthesis:
-    if len(measured) > MOST_SOUNDINGS:
+    """Predict qc and fs (MPa) down each target, with 90% bounds from cross-validation."""
+    if len(measured) > MAX_SOUNDINGS:
         raise CptError(
             f"There are {len(measured):,} soundings to learn from; the limit is "
-            f"{MOST_SOUNDINGS:,}. Select those around the targets."
+            f"{MAX_SOUNDINGS:,}. Select those around the targets."
         )
     soundings = _training_soundings(measured, options, progress)
     progress.check()
     site = SiteProfiles.of(soundings, _covariates(options.rasters, soundings.xy, soundings.ids))
     progress.check()
-    if len(site.levels) > MOST_LEVELS:
+    if len(site.levels) > MAX_LEVELS:
         raise CptError("The readings span over 600 m of elevation. Select a part of the site.")
     ids = _target_ids(targets.ids, measured.ids)
     if not np.isfinite(targets.xy).all():
@@ -81,19 +91,19 @@ def synthesise(
     )
     deepest = options.max_depth or float(np.median(soundings["depth"][soundings.offsets[1:] - 1]))
     depth = (np.arange(1, max(int(deepest / options.step + 1e-6), 1) + 1) * options.step).round(6)
-    if max(len(depth), len(site.levels) // 2) * len(places) > MOST_READINGS:
+    if max(len(depth), len(site.levels) // 2) * len(places) > MAX_READINGS:
         raise CptError(
-            f"That makes over {MOST_READINGS:,} readings. Use fewer targets or a larger STEP."
+            f"That makes over {MAX_READINGS:,} readings. Use fewer targets or a larger STEP."
         )
 
     method = options.method
     methods = list(dict.fromkeys([method, *(TITLES if options.compares else ())]))
     held_out = hold_out(site, methods, options.network, options.seed, progress.part(0, 0.7))
-    _tell_scores(held_out, method, len(np.unique(site.spots)), progress)
+    _tell_scores(held_out, method, len(np.unique(site.collocated)), progress)
     predictor = fit_predictor(site, method, options.network, options.seed, progress.part(0.7, 0.8))
-    logs, doubt = (
+    logs, uncertainty = (
         predict_logs(predictor, places, progress.part(0.8, 0.95)),
-        Doubt.at(site, places, progress.part(0.95, 1)),
+        Uncertainty.at(site, places, progress.part(0.95, 1)),
     )
 
     elevation = places.ground[:, None] - depth
@@ -110,7 +120,7 @@ def synthesise(
     }
     columns["datum"] = np.full(elevation.size, soundings.datum() or None, dtype=object)
     for name, values, bounds in zip(("qc", "fs"), logs, held_out.bounds(method), strict=True):
-        low, high = bounds.offsets(doubt)
+        low, high = bounds.offsets(uncertainty)
         columns[name] = np.exp(at_depths(values))
         columns[f"{name}_p05"] = np.exp(at_depths(values + np.minimum(low, 0)))
         columns[f"{name}_p95"] = np.exp(at_depths(values + np.maximum(high, 0)))
@@ -141,10 +151,10 @@ def _training_soundings(
             soundings.with_ground_level(options.dem(soundings.xy)) if options.dem else soundings,
             progress,
         )
-        count = len(np.unique(spots(soundings.xy)))
-    if count < _LEAST_SPOTS:
+        count = len(np.unique(collocated_groups(soundings.xy)))
+    if count < _MIN_PLACES:
         raise CptError(
-            f"Synthetic CPTs need measured soundings at {_LEAST_SPOTS} or more places, to predict "
+            f"Synthetic CPTs need measured soundings at {_MIN_PLACES} or more places, to predict "
             f"from and to test the bounds on. There are {count}."
         )
     return soundings
@@ -220,7 +230,7 @@ def _tell_scores(held_out: HeldOut, method: str, places: int, progress: Progress
         raise CptError("The soundings share too few levels to predict one from the others.")
     rmse = held_out.rmse(method)
     progress.note(
-        f"On held-out soundings, the RMSE of ln qc is {rmse:.3f}, a factor of {np.exp(rmse):.2f}. "
+        f"In cross-validation, the RMSE of ln qc is {rmse:.3f}, a factor of {np.exp(rmse):.2f}. "
         f"The 90% bounds hold {np.nanmean(covered):.0%} of their values."
     )
     if places < 10:

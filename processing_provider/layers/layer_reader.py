@@ -22,7 +22,8 @@ from . import bulk
 from .gdal_errors import gdal_errors
 from .input_layers import InputLayer
 
-MOST_FEATURES = 30_000_000
+# Every column is held in memory, at 8 bytes a value.
+MAX_FEATURES = 30_000_000
 _BATCH = 256
 # A damaged file just ends early. GDAL's other complaints do not touch the features.
 _DAMAGE = re.compile("malformed|corrupt|sqlite3_step|fread|I/O error", re.IGNORECASE)
@@ -41,14 +42,17 @@ class PointTable:
 
     @property
     def xy(self) -> Array:
+        """In the layer's CRS, and NaN for a feature with no position."""
         return self.xyz[:, :2]
 
     def column(self, field_name: str) -> Array:
+        """A field, in any letter case if it is one of ours. A missing one is an error."""
         if standard_name(field_name) not in self.columns:
             raise CptError(f"The layer '{self.name}' has no field named '{field_name}'.")
         return self.columns[standard_name(field_name)]
 
     def numbers(self, field_name: str) -> Array:
+        """As `column`, with text read as numbers."""
         return as_numbers(self.column(field_name), field_name, self.name)
 
 
@@ -61,8 +65,8 @@ def read_points(
 ) -> PointTable:
     """Read all fields or the wanted ones. Unless `as_stored`, our numeric fields become numbers."""
     name = source.sourceName()
-    if source.featureCount() > MOST_FEATURES:
-        raise CptError(f"'{name}' has over {MOST_FEATURES:,} features. Select a part of it.")
+    if source.featureCount() > MAX_FEATURES:
+        raise CptError(f"'{name}' has over {MAX_FEATURES:,} features. Select a part of it.")
     chosen = None if wanted is None else {standard_name(field_name) for field_name in wanted}
     fields: dict[str, QgsField] = {}
     for stored in source.fields():
@@ -90,6 +94,7 @@ def read_points(
 
 
 def as_numbers(column: Array, field_name: str, layer_name: str) -> Array:
+    """A column as floats, whatever its decimal mark. The names are for the error message."""
     if column.dtype != object:
         return column.astype(float, copy=False)
     truth = {"true": "1", "false": "0"}

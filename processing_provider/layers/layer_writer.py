@@ -34,9 +34,10 @@ from . import bulk
 from .dxf_writer import Entity, layer_name, save_dxf
 from .vector_formats import format_failure, require_fit, vector_driver
 
+# Features converted at a time, which bounds the memory and the wait for a cancellation
 _BATCH, _BULK_BATCH = 10_000, 40_000
 # An index is built in memory, and does little for millions of stacked readings.
-_MOST_INDEXED = 1_000_000
+_MAX_INDEXED = 1_000_000
 _FORMULA = re.compile(r"[=@\t\r]|[-+](?![\d.]*$)")
 _POINT_TYPES = (Qgis.WkbType.Point, Qgis.WkbType.PointZ)
 _DTYPES: dict[Any, type] = {
@@ -90,6 +91,7 @@ class Features:
 
     @property
     def is_spatial(self) -> bool:
+        """False for a plain table."""
         return bool(self.wkb_type != Qgis.WkbType.NoGeometry)
 
     def add_to(
@@ -100,6 +102,7 @@ class Features:
         as_csv: bool = False,
         failure: Callable[[str, str], CptError] = write_failure,
     ) -> None:
+        """Write to a QGIS sink, a feature at a time. `where` names it in an error."""
         feature, fast = QgsFeature(), QgsFeatureSink.Flag.FastInsert
         for fields, shapes in self._blocks(_BATCH, progress):
             values = [_python_values(*column, as_csv) for column in fields]
@@ -113,6 +116,7 @@ class Features:
             raise failure(where, sink.lastError())
 
     def add_in_bulk(self, address: str, table: str, shown_as: str, progress: Progress) -> None:
+        """Append to a table through GDAL, many at a time. It needs `suits_bulk`."""
         batches = self._blocks(_BULK_BATCH, progress)
         if failures := bulk.append_points(address, table, self.fields.names(), batches):
             raise write_failure(shown_as, failures[0])
@@ -170,7 +174,7 @@ class Features:
         source = f"{path}|layername={options.layerName}" if is_geopackage else str(path)
         layer = QgsVectorLayer(source, path.stem, "ogr")
         is_whole = not self.count or (layer.isValid() and layer.featureCount() >= self.count)
-        if is_whole and is_geopackage and self.is_spatial and self.count <= _MOST_INDEXED:
+        if is_whole and is_geopackage and self.is_spatial and self.count <= _MAX_INDEXED:
             is_whole = layer.isValid() and layer.dataProvider().createSpatialIndex()
         if not is_whole:
             raise failure(shown_as, "it cannot be read back whole")

@@ -95,7 +95,7 @@ def test_awkward_values(method):
         2,
     ]
     with pytest.raises(CptError, match="only 2 different rows, too few for 3"):
-        clustered([[1], [2]], method=method, least=3)
+        clustered([[1], [2]], method=method, min_classes=3)
     with pytest.raises(CptError, match="nothing to cluster"):
         clustered([[1], [1]], method=method)
 

@@ -205,16 +205,16 @@ def test_charts_need_friction():
     st.lists(st.tuples(st.integers(1, 3), st.integers(1, 40)), min_size=2, max_size=25),
     st.floats(0, 1),
 )
-def test_intervals_tile_the_sounding_and_respect_the_least_thickness(runs, least):
+def test_intervals_tile_the_sounding_and_respect_the_minimum_thickness(runs, min_thickness):
     classes = np.concatenate([np.full(length, float(code)) for code, length in runs])
     depth = np.arange(len(classes)) * 0.02
     columns, _ = merge_classes(
-        one_sounding(depth, qc=1.0), classes, {1: "a", 2: "b", 3: "c"}, least, "code"
+        one_sounding(depth, qc=1.0), classes, {1: "a", 2: "b", 3: "c"}, min_thickness, "code"
     )
     top, base = columns["top_depth"], columns["base_depth"]
     assert_allclose([*top, depth[-1]], [0, *base])
     assert (np.diff(columns["code"]) != 0).all()
-    assert len(top) == 1 or (base - top >= least - 1e-4).all()
+    assert len(top) == 1 or (base - top >= min_thickness - 1e-4).all()
 
 
 def test_intervals_do_not_bridge_gaps():

@@ -8,7 +8,7 @@ from cpt_mapper.algorithms.core.binning import Bins
 from cpt_mapper.algorithms.core.categories import Categories
 from cpt_mapper.algorithms.core.folds import folds_of
 from cpt_mapper.algorithms.core.progress import Progress
-from cpt_mapper.algorithms.core.spacing import spots
+from cpt_mapper.algorithms.core.spacing import collocated_groups
 from cpt_mapper.algorithms.core.table import text_array
 from cpt_mapper.algorithms.learning.attributes import rose
 from cpt_mapper.algorithms.learning.c45 import grow_c45
@@ -108,9 +108,9 @@ def test_sequences_of_any_length_step_and_gaps(steps):
     assert ((before == after) == (bins.stretch > 1)).all()
 
 
-def test_soundings_at_one_spot_share_a_fold():
+def test_collocated_soundings_share_a_fold():
     xy = np.array([[0, 0], [4, 0], [8, 0], [100, 0], [200, 0], [np.nan, np.nan]])
-    folds = folds_of(spots(xy), 5)
+    folds = folds_of(collocated_groups(xy), 5)
     assert len(set(folds[:3])) == 1 and len(set(folds)) == 4
 
 

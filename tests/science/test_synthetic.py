@@ -60,7 +60,7 @@ def test_nothing_leaks_from_a_sounding_or_its_twin(site):
     altered = soundings.with_columns({"qc": soundings["qc"] * np.where(soundings.hole < 2, 3, 1)})
     one, other = (SiteProfiles.of(s) for s in (soundings, altered))
     features = [
-        Neighbours(s, s.places.take(slice(2)), s.spots[:2]).features(0) for s in (one, other)
+        Neighbours(s, s.places.take(slice(2)), s.collocated[:2]).features(0) for s in (one, other)
     ]
     assert_array_equal(*features)
     predictions = [

@@ -47,7 +47,7 @@ def test_gstats_meuse_answers(shared):
     )
 
     given = {"VARIOGRAM": "spherical", "NUGGET": 0.05, **MEUSE_GRID}
-    chance = run(
+    probability = run(
         "indicatorkrige",
         INPUT=layer,
         FIELD="zinc",
@@ -57,7 +57,9 @@ def test_gstats_meuse_answers(shared):
         **given,
     )["PROBABILITY"]
     assert_allclose(
-        RasterFile(chance).at(answers["x"], answers["y"])[0], answers["ik"].clip(0, 1), atol=1e-6
+        RasterFile(probability).at(answers["x"], answers["y"])[0],
+        answers["ik"].clip(0, 1),
+        atol=1e-6,
     )
     for transform, shift in (("log", answers["ok_var"] / 2), ("log_median", 0)):
         zinc = run(
@@ -137,9 +139,9 @@ def test_class_probabilities_sum_to_one_and_thresholds_rise(tmp_path):
         {"OUTPUT": TEMPORARY, "UNCERTAINTY": TEMPORARY, "CELL_SIZE": 25},
     )
     result = run("indicatorkrige", INPUT=layer, FIELD="soil", REPORT=tmp_path / "a.html", **outputs)
-    chances = RasterFile(result["PROBABILITY"])
-    assert chances.names == ["clay", "peat", "sand"] and result["ACCURACY"] > 0.8
-    total = chances.values.sum(axis=0)
+    probabilities = RasterFile(result["PROBABILITY"])
+    assert probabilities.names == ["clay", "peat", "sand"] and result["ACCURACY"] > 0.8
+    total = probabilities.values.sum(axis=0)
     assert_allclose(total[np.isfinite(total)], 1, atol=1e-6)
     assert RasterFile(result["OUTPUT"]).at([155_100, 155_500, 155_900], [463_500] * 3).tolist() == [
         [1, 2, 3]

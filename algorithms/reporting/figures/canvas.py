@@ -12,6 +12,7 @@ from matplotlib.patches import Patch
 from ...core.table import Array
 from .lettering import LetteredFigure, plain
 
+# A figure's width in inches, which fills a report's column, and small type in points
 WIDTH = 9.0
 SMALL = 8
 
@@ -19,6 +20,7 @@ SMALL = 8
 def new_figure(
     height: float, columns: int = 1, rows: int = 1, width: float = WIDTH, **shared: Any
 ) -> tuple[Figure, list[Any]]:
+    """A figure, sized in inches, and its axes row by row."""
     figure = LetteredFigure(figsize=(width, height), layout="constrained")
     FigureCanvasAgg(figure)
     axes = figure.subplots(rows, columns, squeeze=False, **shared).ravel().tolist()
@@ -30,6 +32,7 @@ def new_figure(
 
 
 def add_legend(figure: Figure, entries: Iterable[tuple[str, str]], columns: int = 4) -> None:
+    """Below the axes, from pairs of a label and a colour."""
     handles = [Patch(color=colour, label=plain(name)) for name, colour in entries]
     figure.legend(handles=handles, loc="lower center", ncols=columns, frameon=False, fontsize=SMALL)
     figure.set_layout_engine(_AboveLegend())
@@ -61,6 +64,6 @@ def compass(direction: Array) -> tuple[str, str]:
     return points[end - 4], points[end]
 
 
-def thinned(count: int, most: int) -> Array:
+def thinned(count: int, limit: int) -> Array:
     """Rows spread evenly, for drawing only."""
-    return np.linspace(0, count - 1, min(count, most)).round().astype(int)
+    return np.linspace(0, count - 1, min(count, limit)).round().astype(int)

@@ -15,10 +15,12 @@ from ..colours import INK
 from ..legends import chart_legend
 from .canvas import add_legend, new_figure, thinned
 
+# Zones are traced on a lattice this fine, so that formulas and drawn limits look alike.
 _STEPS = 400
 
 
 def chart_figure(chart: Chart, x: Array, y: Array) -> Figure:
+    """The zones, with a dot for each of some of the readings."""
     figure, (ax,) = new_figure(6.6, width=6.6)
     draw_chart(ax, chart)
     rows = thinned(len(x), 30_000)
@@ -36,6 +38,7 @@ def chart_figure(chart: Chart, x: Array, y: Array) -> Figure:
 
 
 def draw_chart(ax: Any, chart: Chart, is_coloured: bool = True) -> None:
+    """The numbered zones and the axes. Uncoloured, it can lie over other classes."""
     x, y = _steps(chart.x), _steps(chart.y)
     zones = chart.zone_at(*np.meshgrid(x, y))
     for zone, (_, colour) in chart_legend(chart).items():

@@ -19,10 +19,12 @@ from .soundings import draw_columns
 
 
 def colours_of(classes: Array, legend: Legend) -> list[str]:
+    """Each row's colour. Every row must have a class."""
     return [legend[code][1] for code in classes.astype(int).tolist()]
 
 
 def criteria_figure(scores: Sequence[MixtureScore], chosen: int) -> Figure:
+    """BIC and the usable-count score, against the count of classes."""
     figure, axes = new_figure(3.4, 2)
     for family in dict.fromkeys(score.fit.family for score in scores):
         own = [score for score in scores if score.fit.family == family]
@@ -37,6 +39,7 @@ def criteria_figure(scores: Sequence[MixtureScore], chosen: int) -> Figure:
 
 
 def elbow_figure(curve: KMeansCurve, chosen: int) -> Figure:
+    """The inertia and silhouette of k-means, against the count of clusters."""
     figure, axes = new_figure(3.2, 2)
     titles = ("Mean squared distance to the centre", "Mean silhouette")
     for ax, values, title in zip(axes, (curve.inertia, curve.silhouette), titles, strict=True):
@@ -47,6 +50,7 @@ def elbow_figure(curve: KMeansCurve, chosen: int) -> Figure:
 
 
 def classes_on_chart(soundings: Soundings, classes: Array, legend: Legend) -> Figure:
+    """Readings in their classes' colours, under Robertson's 1990 chart."""
     figure, (ax,) = new_figure(6.6, width=6.6)
     rows = np.flatnonzero(np.isfinite(classes + soundings["fr"] + soundings["qt_norm"]))
     rows = np.random.default_rng(0).permutation(rows)[:12_000]
@@ -65,6 +69,7 @@ def classes_on_chart(soundings: Soundings, classes: Array, legend: Legend) -> Fi
 def classes_in_fields(
     x: Array, y: Array, titles: Sequence[str], classes: Array, legend: Legend
 ) -> Figure:
+    """A scatter plot of two fields, in the classes' colours."""
     figure, (ax,) = new_figure(5.2, width=6.6)
     rows = np.flatnonzero(np.isfinite(classes))
     rows = rows[thinned(len(rows), 12_000)]
@@ -81,6 +86,7 @@ def classes_in_fields(
 
 
 def shares_figure(height: Array, title: str, classes: Array, legend: Legend) -> Figure:
+    """The classes' shares in each metre of height, beside the count of readings."""
     known = np.isfinite(height + classes)
     metre = np.floor(height[known]).astype(int)
     counts = np.zeros((len(legend), np.ptp(metre) + 1))

@@ -15,12 +15,14 @@ from ..colours import ACCENT, INK, SOIL_COLOURS
 from .canvas import SMALL, new_figure, thinned
 from .lettering import plain
 
-_MOST_POINTS = 4000
+# More would only overprint, and their pairs are slow to count.
+_MAX_POINTS = 4000
 
 
 def variogram_figure(fitted: FittedKriging) -> Figure:
+    """A kriging's model over the sample variogram of its residuals."""
     data, model = fitted.kriging.data, fitted.kriging.variogram
-    rows = thinned(len(data), _MOST_POINTS)
+    rows = thinned(len(data), _MAX_POINTS)
     points = isotropic(data.points[rows], model.azimuth, model.ratio)
     sample = sample_variogram(points, residuals(data, fitted.kriging.drift)[rows])
     return directions_figure(
@@ -29,6 +31,7 @@ def variogram_figure(fitted: FittedKriging) -> Figure:
 
 
 def directions_figure(directions: Sequence[Direction], has_counts: bool = True) -> Figure:
+    """A panel for each direction, with its sample variogram and its model."""
     rows, columns = -(-len(directions) // 2), min(len(directions), 2)
     figure, axes = new_figure(
         (3.4 if has_counts else 1.9) * rows, columns, rows, width=9 if columns > 1 else 7
@@ -62,8 +65,9 @@ def directions_figure(directions: Sequence[Direction], has_counts: bool = True) 
 
 
 def validation_figure(validation: Validation, name: str) -> Figure:
+    """Cross-validation: predicted against observed, and the standardised errors."""
     figure, (scatter, histogram) = new_figure(3.8, 2)
-    rows = thinned(len(validation.observed), _MOST_POINTS)
+    rows = thinned(len(validation.observed), _MAX_POINTS)
     scatter.plot(
         validation.observed[rows],
         validation.predicted[rows],

@@ -14,16 +14,20 @@ from ..colours import ACCENT, DISTINCT_COLOURS, UNKNOWN_COLOUR, ramp_colours
 from .canvas import SMALL, add_legend, new_figure, thinned
 from .lettering import plain
 
-_MOST_IN_MATRIX = 10
-_MOST_LITHOLOGIES = 7
+# More panels would be too small to read.
+_MAX_IN_MATRIX = 10
+# As many as there are DISTINCT_COLOURS
+_MAX_LITHOLOGIES = 7
 
 
 def cluster_colours(grading: Grading) -> list[str]:
+    """From the strongest cluster to the weakest."""
     return ramp_colours("level", len(grading.grade_of_cluster))
 
 
 def scatter_matrix(grading: Grading) -> Figure:
-    count = min(len(grading.fields), _MOST_IN_MATRIX)
+    """Each pair of fields: samples below the diagonal, and their correlation above it."""
+    count = min(len(grading.fields), _MAX_IN_MATRIX)
     size = min(1.5 * count + 1, 9)
     figure, axes = new_figure(size, count, count, width=size)
     rows = thinned(len(grading.values), 1500)
@@ -82,7 +86,7 @@ def setting_figure(grading: Grading, depth: Array, lithology: Array) -> Figure:
     numbers, sizes = np.arange(1, count + 1), np.bincount(grading.clusters, minlength=count)
     names = np.array([as_text(name)[:30] for name in lithology])
     common = [
-        name for name, _ in Counter(names[names != ""].tolist()).most_common(_MOST_LITHOLOGIES)
+        name for name, _ in Counter(names[names != ""].tolist()).most_common(_MAX_LITHOLOGIES)
     ]
     entries = [
         *zip(common, DISTINCT_COLOURS, strict=False),

@@ -19,17 +19,19 @@ from .lettering import plain
 from .maps import as_classes
 from .soundings import draw_columns
 
+# Sixteen leaves, or twenty soundings, fill the width of a figure.
 _DRAWN_DEPTH = 4
-_MOST_HOLES = 20
+_MAX_HOLES = 20
 
 
 def logged_beside_predicted(training: Training) -> Figure:
+    """Three columns per sounding: logged, cross-validated, and by the chart."""
     soundings, labels, legend = (
         training.examples.soundings,
         training.examples.labels,
         named_legend(training.model.names),
     )
-    shown = thinned(len(soundings), _MOST_HOLES)
+    shown = thinned(len(soundings), _MAX_HOLES)
     place = np.full(len(soundings), np.nan)
     place[shown] = np.arange(len(shown))
     figure, (ax,) = new_figure(5.4)
@@ -52,6 +54,7 @@ def logged_beside_predicted(training: Training) -> Figure:
 
 
 def tree_figure(classifier: C45Classifier, legend: Legend) -> Figure:
+    """The top levels of a C4.5 tree, with thresholds in the attributes' own units."""
     tree, names = classifier.tree, ATTRIBUTE_SETS[classifier.attributes]
     figure, (ax,) = new_figure(4.6)
     leaves = 0
@@ -115,6 +118,7 @@ def local_chart(classifier: C45Classifier, legend: Legend) -> Figure:
 
 
 def liquidity_figure(training: LiquidityTraining) -> Figure:
+    """Cross-validated against logged indices, and both down a few soundings."""
     soundings, predicted = training.soundings, training.held_out["LSTM"]
     shown = thinned(len(soundings), 4)
     figure, (scatter, *logs) = new_figure(4.4, 1 + len(shown), width_ratios=[3] + [1] * len(shown))

@@ -25,6 +25,7 @@ class LetteredFigure(Figure):
     """It uses those fonts without changing the settings that other plugins' figures share."""
 
     def draw(self, renderer: Any) -> None:
+        """Matplotlib's, after giving the fallback fonts to any text that may need them."""
         for text in self.findobj(Text) if _fallbacks else []:
             if not text.get_text().isascii():
                 text.set_fontfamily([_FAMILY, *_fallbacks])

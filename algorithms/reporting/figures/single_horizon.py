@@ -15,6 +15,7 @@ from ..colours import ACCENT, INK
 from .canvas import SMALL, add_legend, new_figure, thinned
 from .lettering import plain
 
+# As many logs as fit side by side
 _SHOWN = 6
 
 
@@ -32,6 +33,7 @@ def _panels(picks: Picks) -> tuple[Figure, dict[int, Any]]:
 
 
 def density_figure(result: DensityPicks, legend: Mapping[int, tuple[str, str]]) -> Figure:
+    """The classes' kernel densities against elevation, with the picks."""
     figure, panels = _panels(result.picks)
     for hole, ax in panels.items():
         curves = result.densities[hole]
@@ -45,6 +47,7 @@ def density_figure(result: DensityPicks, legend: Mapping[int, tuple[str, str]]) 
 
 
 def rule_figure(soundings: Soundings, picks: Picks, rule: Rule) -> Figure:
+    """The rule's field against elevation, with its threshold and the picks."""
     figure, panels = _panels(picks)
     for hole, ax in panels.items():
         rows = soundings.rows_of(hole)

@@ -11,10 +11,12 @@ from ..colours import ACCENT, DISTINCT_COLOURS, INK
 from .canvas import SMALL, add_legend, new_figure, thinned
 from .lettering import plain
 
+# Points along a curve: few, so that each is the mean of many errors
 _GROUPS = 8
 
 
 def errors_figure(result: Synthesis) -> Figure:
+    """Cross-validation errors by depth and by distance, and the coverage of the bounds."""
     held, site = result.held_out, result.site
     figure, (by_depth, by_distance, coverage) = new_figure(4.2, 3)
     scored = np.isfinite(held.measured[0])
@@ -82,6 +84,7 @@ def held_out_logs(result: Synthesis, hole_errors: Array) -> Figure:
 
 
 def search_figure(errors: Array) -> Figure:
+    """The held-out error of each shape of network: (depth, slope, dropout)."""
     figure, axes = new_figure(3, len(DEPTHS), sharey=True)
     for ax, depth, table in zip(axes, DEPTHS, errors, strict=True):
         image = ax.imshow(table, "viridis_r", vmin=errors.min(), vmax=errors.max())

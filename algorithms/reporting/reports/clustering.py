@@ -19,7 +19,9 @@ from ..figures.geostatistics import directions_figure
 from ..legends import Legend, cluster_legend
 from .html import Cell, Report, Swatch
 
+# In metres: thin enough to show beds in a vertical variogram
 _COMPOSITE = 0.25
+# In metres. A sample farther from any sounding takes no class.
 _SAMPLE_REACH = 25.0
 _NOT_PROPERTIES = ("depth", "elevation", "ground_level", "x", "y", "z", "hole_id")
 
@@ -87,6 +89,7 @@ def cluster_report(result: Clustering, in_metres: Soundings | None, samples: Row
 
 
 def medians_of(rows: Rows, fields: list[str], own: Array) -> list[Cell]:
+    """Each field's median over the rows that a mask marks."""
     return [percentiles(rows.columns[name][own])[1] for name in fields]
 
 

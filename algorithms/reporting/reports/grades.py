@@ -13,6 +13,7 @@ from .html import Report, Swatch
 
 
 def grades_report(grading: Grading, lithology_field: str) -> Report:
+    """The grades, the groups of properties, and the clusters behind them."""
     rows, count = grading.rows, len(grading.grade_of_cluster)
     graded = int(grading.is_graded.sum())
     report = Report(

@@ -33,6 +33,8 @@ footer { margin-top: 3em; overflow-wrap: anywhere }
 
 @dataclass(frozen=True)
 class Swatch:
+    """A table's cell with a square of colour before its text."""
+
     text: str
     colour: str
 
@@ -51,17 +53,22 @@ def figure_text(value: float, digits: int = 3) -> str:
 
 
 class Report:
+    """A page that is built up in order, under a title and a summary."""
+
     def __init__(self, title: str, summary: str) -> None:
         self._title, self._summary = title, summary
         self._parts: list[str | Callable[[], str]] = []
 
     def heading(self, text: str) -> None:
+        """Begin a section."""
         self._parts.append(f"<h2>{escape(text)}</h2>")
 
     def paragraph(self, text: str) -> None:
+        """Add plain text."""
         self._parts.append(f"<p>{escape(text)}</p>")
 
     def table(self, headings: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
+        """Add a table. Floats are rounded to three digits, and columns of numbers align right."""
         body = [[_cell(value) for value in row] for row in rows]
         is_number = [all(row[i][1] for row in body) for i in range(len(headings))]
 
@@ -89,6 +96,7 @@ class Report:
         self._parts.append(render)
 
     def render(self, provenance: str, progress: Progress) -> str:
+        """The whole page, with the run's notes at its head and the provenance at its foot."""
         body = []
         for i, part in enumerate(self._parts):
             progress.update(i / len(self._parts))

@@ -15,6 +15,7 @@ from .html import Report
 
 
 def kriging_report(result: KrigedMap) -> Report:
+    """The maps, the variogram and the cross-validation."""
     fitted, name = result.fitted, result.mean.names[0]
     data, validation = fitted.kriging.data, fitted.validation
     method = (
@@ -32,8 +33,8 @@ def kriging_report(result: KrigedMap) -> Report:
         centre = "mean" if result.transform == "log" else "median"
         report.paragraph(
             f"Logarithms were kriged, and the map is the {centre} of the lognormal that results. "
-            "The variogram and the validation below are of the logarithms. In the field's own "
-            f"units the RMSE is {result.rmse:.4g}."
+            "The variogram and the cross-validation below are of the logarithms. In the field's "
+            f"own units the RMSE is {result.rmse:.4g}."
         )
     report.heading("Maps")
     panels = [
@@ -47,7 +48,7 @@ def kriging_report(result: KrigedMap) -> Report:
     report.figure(
         lambda: variogram_figure(fitted),
         "The sample variogram with its counts of pairs, and the model. An automatic model is "
-        "weighted by the likelihood of all the data, and widened for the doubt about it, so it "
+        "weighted by the likelihood of all the data, and widened for its own uncertainty, so it "
         "need not pass through the dots.",
     )
     report.heading("Cross-validation")
@@ -71,6 +72,7 @@ def kriging_report(result: KrigedMap) -> Report:
 
 
 def variogram_report(found: Exploration, name: str) -> Report:
+    """The sample variograms of the quantity called `name`, and the models' scores."""
     report = Report(f"Variogram of {name}", f"The model is {found.variogram.describe()}.")
     report.figure(
         lambda: directions_figure(found.directions),
@@ -78,8 +80,8 @@ def variogram_report(found: Exploration, name: str) -> Report:
     )
     if found.for_kriging and found.for_kriging is not found.variogram:
         report.paragraph(
-            "Other variograms fit nearly as well. The saved file carries that doubt into a map's "
-            f"standard deviation, by kriging with {found.for_kriging.describe()}."
+            "Other variograms fit nearly as well. The saved file carries that uncertainty into a "
+            f"map's standard deviation, by kriging with {found.for_kriging.describe()}."
         )
     if found.scores:
         report.paragraph("Each model was fitted, and each point then predicted from the others.")
@@ -88,6 +90,7 @@ def variogram_report(found: Exploration, name: str) -> Report:
 
 
 def indicator_report(result: IndicatorMap, name: str) -> Report:
+    """The maps of class and probability, and each indicator's Brier score."""
     points, grid = result.fits[0].kriging.data.points, result.probability.grid
     report = Report(
         f"Indicator kriging of {name}", f"From {len(points):,} points, on cells of {grid.cell:g} m."

@@ -12,14 +12,16 @@ from ..figures.learning import liquidity_figure, local_chart, logged_beside_pred
 from ..legends import named_legend
 from .html import Report, Swatch
 
+# Longer tables would bury the rest of the report.
 _RULES_LISTED = 40
 _PAIRS_LISTED = 200
 _HOW_VALIDATED = (
-    "Up to a fifth of the soundings were left out at a time, with those at one spot together."
+    "Up to a fifth of the soundings were left out at a time, with collocated ones together."
 )
 
 
 def classifier_report(training: Training, pairs: list[Pair]) -> Report:
+    """Every method's cross-validation, any tree, and the boreholes that gave labels."""
     model, labels = training.model, training.examples.labels
     soundings = counted(len(training.examples.soundings), "sounding")
     extent = f"{(labels >= 0).sum():,} labelled readings in {soundings}"
@@ -29,7 +31,7 @@ def classifier_report(training: Training, pairs: list[Pair]) -> Report:
         "Local soil classifier",
         f"{TITLES[model.method]}, from {extent}. Its balanced accuracy is {scores}.",
     )
-    report.heading("Validation")
+    report.heading("Cross-validation")
     report.paragraph(
         f"{_HOW_VALIDATED} Balanced accuracy is the mean of the classes' recalls. Picking the best "
         "of several methods flatters its score a little."
@@ -104,12 +106,13 @@ def _add_tree(report: Report, training: Training, classifier: C45Classifier) -> 
 
 
 def liquidity_report(training: LiquidityTraining, pairs: list[Pair]) -> Report:
+    """The LSTM's cross-validation beside two plain guesses, and the boreholes used."""
     layers = len(training.by_layer(training.soundings["logged"]))
     report = Report(
         "Liquidity index model",
         f"From {layers:,} logged values in {counted(len(training.soundings), 'sounding')}.",
     )
-    report.heading("Validation")
+    report.heading("Cross-validation")
     report.paragraph(
         f"{_HOW_VALIDATED} Each logged value is compared with the mean prediction over its layer "
         "or sample."

@@ -10,6 +10,7 @@ from .html import Report
 
 
 def horizon_report(picks: Picks, method: str, draw: Callable[[], Figure]) -> Report:
+    """`method` completes "Picked ...", and `draw` shows it at work."""
     report = Report(picks.names[0], f"Picked {method}.")
     report.figure(draw, "Some of the soundings. The red line is the pick.")
     add_picks(report, picks)

@@ -17,10 +17,12 @@ _SUMMARISED = ("water_depth", "unit_weight", "qt", "rf", "qtn", "fr", "bq", "ic"
 
 
 def extent_of(soundings: Soundings) -> str:
+    """Such as "30 soundings with 41,000 readings"."""
     return f"{counted(len(soundings), 'sounding')} with {counted(len(soundings.hole), 'reading')}"
 
 
 def interpretation_report(soundings: Soundings) -> Report:
+    """The percentiles of the interpreted fields, and their profiles with depth."""
     report = Report("Interpretation", f"{extent_of(soundings)}.")
     report.heading("Parameters")
     names = [name for name in _SUMMARISED if name in soundings.columns]
@@ -39,6 +41,7 @@ def interpretation_report(soundings: Soundings) -> Report:
 
 
 def classification_report(soundings: Soundings, chart: Chart) -> Report:
+    """Classified readings on their chart, by zone, and along the site."""
     zones = soundings["sbt"]
     classified = int(np.isfinite(zones).sum())
     report = Report(

@@ -14,6 +14,7 @@ _MISFIT = 1.7
 
 
 def synthetic_report(result: Synthesis) -> Report:
+    """Every method's cross-validation, and the soundings that none predicts."""
     held, site = result.held_out, result.site
     made = (
         f"{counted(len(result.soundings), 'sounding')} predicted from {len(site):,} measured ones"
@@ -22,9 +23,9 @@ def synthetic_report(result: Synthesis) -> Report:
         "Synthetic CPTs",
         f"{made}. Method: {TITLES[result.method].lower()}. They are predictions, not measurements.",
     )
-    report.heading("Validation")
+    report.heading("Cross-validation")
     report.paragraph(
-        "Up to a fifth of the soundings were left out at a time, with those at one spot together. "
+        "Up to a fifth of the soundings were left out at a time, with collocated ones together. "
         "Errors are of means over 0.2 m. Each fifth's bounds were calibrated on the other fifths. "
         "Predictions are smoother than real soundings, and miss thin beds."
     )
@@ -64,8 +65,8 @@ def synthetic_report(result: Synthesis) -> Report:
         "predicted, with its bounds.",
     )
     report.heading("Soundings that fit nowhere")
-    least = np.min(list(errors.values()), axis=0)
-    odd = np.flatnonzero(least > _MISFIT * np.nanmedian(least))
+    best_errors = np.min(list(errors.values()), axis=0)
+    odd = np.flatnonzero(best_errors > _MISFIT * np.nanmedian(best_errors))
     if len(odd):
         report.paragraph(
             "No method predicts these from the others. Gas, fill, a faulty cone or a wrong level "
@@ -76,7 +77,7 @@ def synthetic_report(result: Synthesis) -> Report:
             ["Sounding", "RMSE of ln qc", "Measured over predicted qc"],
             [
                 [site.soundings.ids[i], float(errors[result.method][i]), float(np.exp(bias[i]))]
-                for i in odd[np.argsort(-least[odd])]
+                for i in odd[np.argsort(-best_errors[odd])]
             ],
         )
     else:

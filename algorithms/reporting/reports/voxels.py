@@ -14,6 +14,7 @@ from .html import Report, Swatch
 
 
 def voxel_report(model: VoxelModel) -> Report:
+    """Cross-sections, levels, volumes, the cross-validation and the variogram."""
     likeliest, classes, composites = model.likeliest(), model.data.classes, model.kriging.data
     counts = np.isfinite(likeliest).sum(axis=(1, 2))
     size = f"{model.grid.cell:g} by {model.grid.cell:g} by {model.step:g} m"
@@ -53,9 +54,9 @@ def voxel_report(model: VoxelModel) -> Report:
             ],
         )
     if model.scores:
-        report.heading("Validation")
+        report.heading("Cross-validation")
         report.paragraph(
-            "A fifth of the holes were left out at a time, with holes at one spot together, and "
+            "A fifth of the holes were left out at a time, with collocated holes together, and "
             "the variogram was fitted again."
         )
         report.table(["Method", "Accuracy" if classes else "RMSE"], model.scores.items())

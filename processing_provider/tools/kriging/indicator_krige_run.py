@@ -35,14 +35,14 @@ def execute(run: RunContext) -> None:
         data.points, classes, thresholds, options, run.inputs.map_request(working), run.progress
     )
 
-    chances, doubt = result.probability, result.uncertainty
-    facts = replace(estimate_facts(run, table, name), run=run_of(chances.bands))
+    probabilities, uncertainty = result.probability, result.uncertainty
+    facts = replace(estimate_facts(run, table, name), run=run_of(probabilities.bands))
     of_classes = class_facts(facts, "{band}")
     run.outputs.raster(
         "PROBABILITY",
-        chances,
+        probabilities,
         working,
-        raster_styles.surface("Probability", chances.bands, chances.names, "chance"),
+        raster_styles.surface("Probability", probabilities.bands, probabilities.names, "chance"),
         of_classes["probability"].items(),
     )
     run.outputs.raster(
@@ -54,9 +54,9 @@ def execute(run: RunContext) -> None:
     )
     run.outputs.raster(
         "UNCERTAINTY",
-        doubt,
+        uncertainty,
         working,
-        raster_styles.surface("Uncertainty", doubt.bands, doubt.names, "doubt", 1),
+        raster_styles.surface("Uncertainty", uncertainty.bands, uncertainty.names, "doubt", 1),
         of_classes["uncertainty"].items(),
     )
     run.outputs.score("ACCURACY", result.accuracy)

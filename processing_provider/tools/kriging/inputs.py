@@ -93,6 +93,7 @@ def _datum(run: RunContext, table: PointTable) -> str:
 
 
 def kriging_options(run: RunContext, of: str) -> KrigingOptions:
+    """The tool's variogram, drift and neighbourhood. `of` is as for `saved_variogram`."""
     if 0 < run.parameters.number("ANISOTROPY") < 1:
         raise CptError(
             "ANISOTROPY is the longest range over the shortest: 1 or more, or 0 to fit it."

@@ -66,12 +66,17 @@ def _by_density(run: RunContext, soundings: Soundings, crs: Any) -> Picks:
             run.progress.part(0, 0.6),
         )
         legend = cluster_legend(model)
-    name, least = (
+    name, min_thickness = (
         run.parameters.text("NAME") or "Density crossing",
         run.parameters.number_or("MIN_THICKNESS", 3.0),
     )
     result = pick_by_density(
-        soundings, classes, least, name, run.parameters.integer("CLASS"), run.progress.part(0.6, 1)
+        soundings,
+        classes,
+        min_thickness,
+        name,
+        run.parameters.integer("CLASS"),
+        run.progress.part(0.6, 1),
     )
     names = {code: label for code, (label, _) in legend.items()}
     write_intervals(

@@ -17,6 +17,7 @@ def write_intervals(
     legend: Mapping[int, tuple[str, str]],
     crs: Any,
 ) -> None:
+    """Merge the classes in a field into layers, if the output is wanted."""
     if not run.outputs.wants("INTERVALS"):
         return
     if soundings is None:

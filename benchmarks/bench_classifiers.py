@@ -14,6 +14,7 @@ from cpt_mapper.algorithms.core.progress import Progress
 from cpt_mapper.algorithms.core.table import group_means
 from cpt_mapper.algorithms.examplesite.survey import example_site, true_liquidity
 from cpt_mapper.algorithms.interpretation.interpret import interpret
+from cpt_mapper.algorithms.interpretation.soil_types import FINE_GRAINED
 from cpt_mapper.algorithms.learning.attributes import ATTRIBUTE_SETS, log_attributes, with_products
 from cpt_mapper.algorithms.learning.c45 import grow_c45
 from cpt_mapper.algorithms.learning.classifiers import METHODS, TITLES, Settings
@@ -125,7 +126,7 @@ def liquidity():
     for seed in range(4000, 4006):
         soundings = interpret(example_site(12, seed, unit_count=6).soundings())
         layer = soundings.hole * 100 + (soundings["depth"] // 2).astype(int)
-        truth = np.where(soundings["ic"] > 2.6, true_liquidity(soundings["fs"]), np.nan)
+        truth = np.where(soundings["ic"] > FINE_GRAINED, true_liquidity(soundings["fs"]), np.nan)
         means = group_means(layer, truth, layer.max() + 1)[layer]
         for name, variation in (("with spreading", PUBLISHED_VARIATION), ("without", 0)):
             result = train_liquidity(soundings, means, layer, variation, 1, Progress())

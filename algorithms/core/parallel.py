@@ -7,16 +7,25 @@ from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from typing import Any, TypeVar
 
+# SciPy may bring a BLAS of its own, which the controller sees only once it is loaded.
+import scipy.linalg  # noqa: F401
+
 from .progress import Progress
+
+try:
+    from threadpoolctl import ThreadpoolController
+except ImportError:
+    ThreadpoolController = None
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 # Past this the threads mostly wait for the GIL, while each still holds its own buffers.
-MOST_THREADS = 8
+MAX_THREADS = 8
 
 
 def blocks(count: int, size: int) -> list[slice]:
+    """Slices that cover `count` rows, `size` at a time."""
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
 
 
@@ -31,7 +40,7 @@ def map_jobs(
 
     results = []
     with single_threaded_blas():
-        pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS))
+        pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS))
         try:
             for result in pool.map(run, jobs):
                 results.append(result)
@@ -75,11 +84,4 @@ def single_threaded_blas() -> AbstractContextManager[Any]:
 
 @cache
 def _blas_controller() -> Any:
-    try:
-        from threadpoolctl import ThreadpoolController
-    except ImportError:
-        return None
-    # SciPy may bring a BLAS of its own, which the controller sees only once it is loaded.
-    import scipy.linalg  # noqa: F401
-
-    return ThreadpoolController()
+    return ThreadpoolController() if ThreadpoolController else None

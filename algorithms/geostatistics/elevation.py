@@ -1,12 +1,11 @@
-"""Kriging of levels, which must work from however few holes there are."""
+"""Kriging of elevations, which must work from however few holes there are."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from ..core.folds import SAME_SPOT, spots
-from ..core.outline import nearest_distances
 from ..core.progress import Progress
+from ..core.spacing import COLLOCATED_WITHIN, collocated_groups, median_spacing
 from ..core.table import Array, Sampler
 from .averaging import Prior, average_variograms
 from .fitting import Constraints
@@ -15,6 +14,7 @@ from .kriging import Kriging, build_kriging
 from .observations import Observations, distinct_positions
 from .variogram import MATERN, Variogram
 
+# With fewer elevations than this, the variogram leans on an assumed relief.
 LEVELS_TO_FIT = 6
 # With too few levels to measure it, a surface is taken to vary by about this much, in metres.
 ASSUMED_RELIEF = 1.5
@@ -24,12 +24,13 @@ _ROUGH_MODELS = ("spherical", "exponential")
 # The share of the levels' variance that a dip is expected to explain
 _DIP_SHARE = 0.2
 # Refitting stops once the semivariance between neighbours changes by less than this logarithm.
-_MOST_REFITS, _AGREED = 4, 0.5
-# A bound whose error variance is this many times that between neighbours says nothing of relief.
+_MAX_REFITS, _AGREED = 4, 0.5
+# A constraint with this many times the variance between neighbours says nothing of relief.
 _UNINFORMATIVE = 30.0
 # A surface meets each level within so many of its standard deviations, or else these metres.
 _ALLOWED_SDS, _ALLOWED_METRES = 2.0, 0.02
-_MOST_TIGHTENINGS = 20
+# A limit, for points that contradict each other and can never all be met
+_MAX_TIGHTENINGS = 20
 # A retest lies within these shares of the holes' spacing and of the site's length: about a cell.
 _RETEST_OF_SPACING, _RETEST_OF_SITE = 0.15, 0.004
 
@@ -38,14 +39,14 @@ class LevelModels:
     """Kriging for the surfaces of one site. Each surface bends to meet its own levels."""
 
     def __init__(self, holes: Array) -> None:
-        places = holes[distinct_positions(holes)[0]]
-        self._spacing = float(np.median(nearest_distances(places))) if len(places) > 1 else 1.0
+        # Collocated holes count apart here, since the surface must bend to meet each.
+        self._spacing = median_spacing(holes[distinct_positions(holes)[0]], 1.0)
         self._reach = float(np.linalg.norm(np.ptp(holes, axis=0))) or 1.0
 
     def assumed(self, values: Array, is_measured: bool = True) -> Variogram:
         """A first guess, which needs no fitting."""
-        least = 1e-6 if is_measured and len(values) >= LEVELS_TO_FIT else ASSUMED_RELIEF**2
-        sill = max(float(values.var()), least)
+        min_sill = 1e-6 if is_measured and len(values) >= LEVELS_TO_FIT else ASSUMED_RELIEF**2
+        sill = max(float(values.var()), min_sill)
         return Variogram(
             "exponential", 0.1 * sill, 1.2 * sill, self._reach, nugget_range=self._spacing
         )
@@ -55,7 +56,7 @@ class LevelModels:
     ) -> Kriging:
         """`side` is 1 where the truth lies above the value, -1 where below, and 0 at a level.
 
-        A bound can be the only sign of a channel, so the variogram is fitted to the bounds too.
+        An inequality constraint can be the only sign of a channel, so they too inform the fit.
         Their effect depends on the variogram in turn, so the two are refitted until they agree.
         """
         is_level = side == 0
@@ -63,7 +64,7 @@ class LevelModels:
         plain = data.take(np.flatnonzero(is_level | is_breached))
         prior, fixed = _prior(plain, data.errors[is_level]), Constraints(nugget_range=self._spacing)
         guess = self.assumed(plain.values)
-        for _ in range(_MOST_REFITS):
+        for _ in range(_MAX_REFITS):
             measured, before = as_measurements(data, side, guess, progress), self._relief(guess)
             telling = np.flatnonzero(is_level | (measured.errors < _UNINFORMATIVE * before))
             variogram = average_variograms(
@@ -80,7 +81,7 @@ class LevelModels:
 
 
 def _prior(plain: Observations, errors: Array) -> Prior:
-    """`plain` has the levels and the bounds that reach past them. `errors` are the levels'."""
+    """`plain` has the levels and the constraints that pass them. `errors` are of levels."""
     extent = float(plain.points.var(axis=0).sum())
     return Prior(
         ASSUMED_RELIEF,
@@ -97,9 +98,9 @@ def _honouring(
     variogram: Variogram,
     progress: Progress,
 ) -> Kriging:
-    """Where the surface would leave a level or break a bound, that point is held more tightly."""
+    """Where the surface would leave a level or break a constraint, that point is held tighter."""
     allowed = np.maximum(_ALLOWED_SDS * np.sqrt(data.errors), _ALLOWED_METRES)
-    for _ in range(_MOST_TIGHTENINGS):
+    for _ in range(_MAX_TIGHTENINGS):
         kriging = build_kriging(measured, variogram)
         miss = data.values - kriging.predict(data.points, progress=progress.part(0, 0))[0]
         excess = np.where(side == 0, np.abs(miss), side * miss) / allowed
@@ -121,8 +122,9 @@ def with_retests_joined(xy: Array, is_preferred: Array | None = None) -> Array:
     places = xy[distinct_positions(xy)[0]]
     if len(places) < 3:
         return xy
-    spacing, length = np.median(nearest_distances(places)), np.ptp(xy, axis=0).max()
-    group = spots(xy, min(_RETEST_OF_SPACING * spacing, _RETEST_OF_SITE * length, SAME_SPOT))
+    spacing, length = median_spacing(places, 0.0), np.ptp(xy, axis=0).max()
+    step = min(_RETEST_OF_SPACING * spacing, _RETEST_OF_SITE * length, COLLOCATED_WITHIN)
+    group = collocated_groups(xy, step)
     order = np.arange(len(xy)) if is_preferred is None else np.argsort(~is_preferred, kind="stable")
     return np.asarray(xy[order[np.unique(group[order], return_index=True)[1]]][group])
 

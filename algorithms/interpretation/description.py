@@ -6,12 +6,14 @@ import numpy as np
 
 from ..core.soundings import Soundings
 from ..core.table import Array, percentiles
-from ..reporting.colours import soil_of
+from .soil_types import FINE_GRAINED, MAX_IC, soil_of
 
 _PROPERTIES = ("qc", "fs", "rf", "ic", "qtn")
 # Upper limits of qc in MPa. These only tell soils apart by name; they are no design values.
 _FINE_STATES = ((0.6, "soft"), (1.5, "firm"), (np.inf, "stiff"))
 _COARSE_STATES = ((4.0, "loose"), (15.0, ""), (np.inf, "dense"))
+# An Ic well inside the silts. A group that spans from sand to here has no one name.
+_CLEARLY_FINE = 2.8
 _NOUNS = {"gravel": "gravelly sand", "organic": "organic soil", "": "soil"}
 
 
@@ -24,6 +26,7 @@ class SoilSummary:
 
     @property
     def soil(self) -> str:
+        """The soil of its median Ic, or "" without one."""
         # Ic alone takes peat for clay. A friction ratio this high in soft soil does not.
         if self.median("rf") > 5 and self.median("qc") < 1:
             return "organic"
@@ -31,14 +34,17 @@ class SoilSummary:
 
     @property
     def description(self) -> str:
+        """Such as "soft clay" or "dense sand"."""
         low, _, high = self.quantiles["ic"]
-        noun = "mixed soil" if low < 2.05 and high > 2.8 else _NOUNS.get(self.soil, self.soil)
-        is_coarse = self.median("ic") <= 2.6 if self.soil else self.median("qc") > 4
+        is_mixed = low < MAX_IC["sand"] and high > _CLEARLY_FINE
+        noun = "mixed soil" if is_mixed else _NOUNS.get(self.soil, self.soil)
+        is_coarse = self.median("ic") <= FINE_GRAINED if self.soil else self.median("qc") > 4
         states = _COARSE_STATES if is_coarse else _FINE_STATES
         state = next((word for limit, word in states if self.median("qc") <= limit), "")
         return noun if noun in ("mixed soil", "organic soil") else f"{state} {noun}".strip()
 
     def median(self, name: str) -> float:
+        """Of qc or fs (MPa), rf (%), ic or qtn."""
         return float(self.quantiles[name][1])
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.derived import with_current_levels, with_result
-from ..core.errors import CptError, some_of
+from ..core.errors import CptError, Need, some_of
 from ..core.fields import INTERPRETED_FIELDS
 from ..core.progress import Progress
 from ..core.soundings import REQUIRED_FIELDS, Soundings, synthetic_to_leave_out
@@ -18,12 +18,15 @@ from .interpret import interpreted, up_to_date
 
 @dataclass(frozen=True)
 class Rows:
+    """Columns and positions. If they are readings, `soundings` has them too, in the same order."""
+
     columns: Columns
     xy: Array
     soundings: Soundings | None = None
 
     @classmethod
     def of(cls, columns: Columns, xy: Array, progress: Progress) -> Rows:
+        """From a layer's columns, with whatever derives from edited fields brought up to date."""
         if not columns.keys() >= set(REQUIRED_FIELDS):
             return cls(with_current_levels(columns, progress), xy)
         soundings = Soundings.from_readings(columns, xy, progress)
@@ -31,6 +34,7 @@ class Rows:
 
     @classmethod
     def of_soundings(cls, soundings: Soundings) -> Rows:
+        """A row per reading, at its sounding's position."""
         return cls(soundings.columns, soundings.xy[soundings.hole], soundings)
 
     def __len__(self) -> int:
@@ -45,15 +49,14 @@ class Rows:
                 soundings = interpreted(soundings, progress.part(0, 0), wanted)
             rows = self if soundings is self.soundings else Rows.of_soundings(soundings)
         if missing := [name for name in fields if name not in rows.columns]:
-            advice = " 'Stratigraphic depth' (cpt:stratdepth) adds z_strat." * (
-                "z_strat" in missing
-            )
-            raise CptError(f"The layer has no field named {some_of(missing)}.{advice}")
+            need = Need.STRATIGRAPHIC_DEPTH if "z_strat" in missing else None
+            raise CptError(f"The layer has no field named {some_of(missing)}.", need=need)
         if texts := [name for name in fields if rows.columns[name].dtype == object]:
             raise CptError(f"The field {some_of(texts)} must hold numbers.")
         return rows
 
     def with_columns(self, columns: Mapping[str, Array]) -> Rows:
+        """With these added or replaced. Unlike `with_result`, it drops nothing."""
         if self.soundings:
             return Rows.of_soundings(self.soundings.with_columns(columns))
         return Rows({**self.columns, **columns}, self.xy)
@@ -66,6 +69,8 @@ class Rows:
 
     @property
     def elevation(self) -> Array:
+        """In metres: as stated, or else the ground level less the depth."""
+
         def numbers(name: str) -> Array:
             return self.columns.get(name, np.full(len(self), np.nan))
 
@@ -77,5 +82,6 @@ class Rows:
         return self.soundings.in_soil if self.soundings else np.ones(len(self), dtype=bool)
 
     def to_learn_from(self, progress: Progress) -> Array:
+        """Which rows are in soil, and not synthetic ones among measured ones."""
         synthetic = self.columns.get("synthetic", np.zeros(len(self)))
         return np.asarray(self.is_soil & ~synthetic_to_leave_out(synthetic, progress))

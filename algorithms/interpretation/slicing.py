@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.errors import CptError, counted, some_of
+from ..core.errors import CptError, Need, counted, some_of
 from ..core.fields import LEVEL_FIELDS, SLICE_FIELDS, in_a_sentence, quantity_and_unit
 from ..core.intervals import reading_spans
 from ..core.progress import Progress
@@ -25,9 +25,10 @@ class Slice:
     depths: tuple[float | None, float | None] = (None, None)
     levels: tuple[float | None, float | None] = (None, None)
     unit: int = 0
-    least_coverage: float = 0.8
+    min_coverage: float = 0.8
 
     def quantity_and_unit(self) -> tuple[str, str]:
+        """What its values are, such as "Mean cone resistance qc" and "MPa"."""
         quantity, unit = quantity_and_unit(self.field)
         if self.statistic in ("share", "thickness"):
             chosen = f"{in_a_sentence(quantity)} {self.classes[0]}"
@@ -70,7 +71,7 @@ def slice_soundings(
     inside = length > 0
     if wanted.unit:
         if "unit" not in soundings.columns:
-            raise CptError("The readings have no unit field. 'Find units' (cpt:findunits) adds it.")
+            raise CptError("The readings have no unit field.", need=Need.UNIT_FIELD)
         inside &= soundings["unit"][rows] == wanted.unit
     hole, length, values = hole[inside], length[inside], values[rows[inside]]
 
@@ -83,7 +84,7 @@ def slice_soundings(
         result = _weighted_quantiles(hole, values, length, share, len(soundings))
     is_closed = np.isfinite(base) & (not wanted.unit)
     coverage = np.where(is_closed, measured / np.maximum(base - top, 1e-9), np.nan)
-    is_short = (measured == 0) | (coverage < wanted.least_coverage - 1e-9)
+    is_short = (measured == 0) | (coverage < wanted.min_coverage - 1e-9)
     if is_short.all():
         raise CptError("No sounding covers that range. Check its limits, or lower MIN_COVERAGE.")
     if is_short.any():

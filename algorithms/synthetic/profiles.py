@@ -9,13 +9,15 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.spatial import cKDTree
 
-from ..core.folds import spots
-from ..core.outline import usual_spacing
+from ..core.binning import SharedBins, bin_centres
 from ..core.soundings import Soundings
-from ..core.table import Array, bin_index, group_means
+from ..core.spacing import collocated_groups, usual_spacing
+from ..core.table import Array
 
+# In metres. Thinner beds do not carry from one hole to the next.
 BIN = 0.2
-LEAST_QC = 0.01
+# In MPa and as a ratio. These keep the logarithms of drifting readings finite.
+MIN_QC = 0.01
 FRICTION_RATIOS = (0.001, 0.2)
 
 
@@ -31,12 +33,13 @@ class Places:
         return len(self.xy)
 
     def take(self, rows: Array | slice) -> Places:
+        """Some of them, by index, mask or slice."""
         return Places(self.xy[rows], self.ground[rows], self.covariates[rows])
 
 
 def log_values(soundings: Soundings) -> Array:
     """ln qc and ln (fs / qc) of each reading in soil. Predicting these keeps qc and fs in step."""
-    qc = np.where(soundings.in_soil, np.maximum(soundings["qc"], LEAST_QC), np.nan)
+    qc = np.where(soundings.in_soil, np.maximum(soundings["qc"], MIN_QC), np.nan)
     return np.log([qc, np.clip(soundings["fs"] / qc, *FRICTION_RATIOS)])
 
 
@@ -54,31 +57,25 @@ class SiteProfiles:
 
     @classmethod
     def of(cls, soundings: Soundings, covariates: Array | None = None) -> SiteProfiles:
+        """From soundings with positions (m) and ground levels, and any rasters' values there."""
         rows, count = np.flatnonzero(soundings.in_soil), len(soundings)
         hole, depth, values = (
             soundings.hole[rows],
             soundings["depth"][rows],
             log_values(soundings)[:, rows],
         )
-        level = bin_index(soundings.ground_level[hole] - depth, BIN)
+        by_level = SharedBins.of(hole, soundings.ground_level[hole] - depth, BIN, count)
+        by_depth = SharedBins.of(hole, depth, BIN, count, first=0)
 
-        def binned(index: Array) -> Array:
-            size = index.max() + 1
-            means = [group_means(hole * size + index, v, count * size) for v in values]
-            return _bridged(np.reshape(means, (-1, count, size)))
+        def binned(bins: SharedBins) -> Array:
+            return _bridged(np.array([bins.means(variable) for variable in values]))
 
         places = Places(
             soundings.xy,
             soundings.ground_level,
             np.empty((count, 0)) if covariates is None else covariates,
         )
-        return cls(
-            soundings,
-            places,
-            int(level.min()),
-            binned(level - level.min()),
-            binned(bin_index(depth, BIN)),
-        )
+        return cls(soundings, places, by_level.first, binned(by_level), binned(by_depth))
 
     def __len__(self) -> int:
         return len(self.places)
@@ -96,14 +93,17 @@ class SiteProfiles:
 
     @cached_property
     def levels(self) -> Array:
-        return np.asarray((self.lowest + np.arange(self.by_level.shape[2]) + 0.5) * BIN)
+        """The elevation of each bin's middle (m), rising."""
+        return bin_centres(self.lowest + np.arange(self.by_level.shape[2]), BIN)
 
     @cached_property
     def level_terms(self) -> Array:
+        """For weighted means of `by_level`: (variable, power 0 to 2, hole, bin)."""
         return _terms(self.by_level)
 
     @cached_property
     def depth_terms(self) -> Array:
+        """The same for `by_depth`."""
         return _terms(self.by_depth)
 
     @cached_property
@@ -112,15 +112,18 @@ class SiteProfiles:
         return np.asarray(self.level_terms[:, 0].sum(axis=1))
 
     @cached_property
-    def spots(self) -> Array:
-        return spots(self.places.xy)
+    def collocated(self) -> Array:
+        """Each hole's collocated group."""
+        return collocated_groups(self.places.xy)
 
     @cached_property
     def tree(self) -> cKDTree:
+        """For finding the holes nearest a place."""
         return cKDTree(self.places.xy)
 
     @cached_property
     def spacing(self) -> float:
+        """The usual distance between holes (m)."""
         return usual_spacing(self.places.xy)
 
     @cached_property

@@ -4,12 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
+from cpt_mapper.algorithms.core.binning import Bins
 from cpt_mapper.algorithms.core.categories import Categories
-from cpt_mapper.algorithms.core.folds import folds_of, spots
+from cpt_mapper.algorithms.core.folds import folds_of
 from cpt_mapper.algorithms.core.progress import Progress
+from cpt_mapper.algorithms.core.spacing import collocated_groups
 from cpt_mapper.algorithms.core.table import text_array
 from cpt_mapper.algorithms.learning.attributes import rose
-from cpt_mapper.algorithms.learning.bins import Bins
 from cpt_mapper.algorithms.learning.c45 import grow_c45
 from cpt_mapper.algorithms.learning.classifiers import METHODS, Settings
 from cpt_mapper.algorithms.learning.labels import grouped, pair_logs, without_contacts
@@ -95,7 +96,7 @@ def test_rose_balances_with_new_points_like_the_old():
 @given(st.lists(st.sampled_from([0.01, 0.02, 0.25, 3.0]), max_size=150))
 def test_sequences_of_any_length_step_and_gaps(steps):
     depth = np.cumsum([0.5, *steps])
-    bins = Bins.of(one_sounding(depth, qc=1.0))
+    bins = Bins.of(one_sounding(depth, qc=1.0), 0.1)
     assert np.abs(bins.depth[bins.of_reading] - depth).max() <= 0.05 + 1e-6
     assert bins.stretch[-1] == 1 + steps.count(3.0)
     network = Lstm.new(1, 1, np.random.default_rng(0))
@@ -107,9 +108,9 @@ def test_sequences_of_any_length_step_and_gaps(steps):
     assert ((before == after) == (bins.stretch > 1)).all()
 
 
-def test_soundings_at_one_spot_share_a_fold():
+def test_collocated_soundings_share_a_fold():
     xy = np.array([[0, 0], [4, 0], [8, 0], [100, 0], [200, 0], [np.nan, np.nan]])
-    folds = folds_of(spots(xy), 5)
+    folds = folds_of(collocated_groups(xy), 5)
     assert len(set(folds[:3])) == 1 and len(set(folds)) == 4
 
 

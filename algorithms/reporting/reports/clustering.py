@@ -16,9 +16,12 @@ from ...interpretation.rows import Rows
 from ...io.readers.vocabulary import SAMPLE_PROPERTIES
 from ..figures import clustering as figures
 from ..figures.geostatistics import directions_figure
+from ..legends import Legend, cluster_legend
 from .html import Cell, Report, Swatch
 
+# In metres: thin enough to show beds in a vertical variogram
 _COMPOSITE = 0.25
+# In metres. A sample farther from any sounding takes no class.
 _SAMPLE_REACH = 25.0
 _NOT_PROPERTIES = ("depth", "elevation", "ground_level", "x", "y", "z", "hole_id")
 
@@ -26,7 +29,7 @@ _NOT_PROPERTIES = ("depth", "elevation", "ground_level", "x", "y", "z", "hole_id
 def cluster_report(result: Clustering, in_metres: Soundings | None, samples: Rows | None) -> Report:
     """`in_metres` are the clustered soundings, in the same frame as the samples."""
     model, rows, classes = result.model, result.rows, result.rows.columns["cluster"]
-    legend, count = model.legend, len(model.names)
+    legend, count = cluster_legend(model), len(model.names)
     used = "; ".join(
         label_of(f) + ", as a logarithm" * (f in model.scaling.logs) for f in model.fields
     )
@@ -86,12 +89,11 @@ def cluster_report(result: Clustering, in_metres: Soundings | None, samples: Row
 
 
 def medians_of(rows: Rows, fields: list[str], own: Array) -> list[Cell]:
+    """Each field's median over the rows that a mask marks."""
     return [percentiles(rows.columns[name][own])[1] for name in fields]
 
 
-def _add_soil_figures(
-    report: Report, soundings: Soundings, classes: Array, legend: figures.Legend
-) -> None:
+def _add_soil_figures(report: Report, soundings: Soundings, classes: Array, legend: Legend) -> None:
     if np.isfinite(soundings["fr"]).any():
         report.figure(
             lambda: figures.classes_on_chart(soundings, classes, legend),
@@ -113,9 +115,7 @@ def _add_soil_figures(
         )
 
 
-def _add_variograms(
-    report: Report, soundings: Soundings, classes: Array, legend: figures.Legend
-) -> None:
+def _add_variograms(report: Report, soundings: Soundings, classes: Array, legend: Legend) -> None:
     height = (
         soundings["z_strat"] if np.isfinite(soundings["z_strat"]).any() else soundings["elevation"]
     )
@@ -147,7 +147,7 @@ def _add_variograms(
 
 
 def _add_biplot(
-    report: Report, soundings: Soundings, samples: Rows, classes: Array, legend: figures.Legend
+    report: Report, soundings: Soundings, samples: Rows, classes: Array, legend: Legend
 ) -> None:
     columns, missing = samples.columns, np.full(len(samples), np.nan)
     numeric = [

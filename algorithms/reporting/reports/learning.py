@@ -9,16 +9,19 @@ from ...learning.labels import Pair
 from ...learning.liquidity import LiquidityTraining
 from ...learning.soil_model import Training
 from ..figures.learning import liquidity_figure, local_chart, logged_beside_predicted, tree_figure
+from ..legends import named_legend
 from .html import Report, Swatch
 
+# Longer tables would bury the rest of the report.
 _RULES_LISTED = 40
 _PAIRS_LISTED = 200
 _HOW_VALIDATED = (
-    "Up to a fifth of the soundings were left out at a time, with those at one spot together."
+    "Up to a fifth of the soundings were left out at a time, with collocated ones together."
 )
 
 
 def classifier_report(training: Training, pairs: list[Pair]) -> Report:
+    """Every method's cross-validation, any tree, and the boreholes that gave labels."""
     model, labels = training.model, training.examples.labels
     soundings = counted(len(training.examples.soundings), "sounding")
     extent = f"{(labels >= 0).sum():,} labelled readings in {soundings}"
@@ -28,7 +31,7 @@ def classifier_report(training: Training, pairs: list[Pair]) -> Report:
         "Local soil classifier",
         f"{TITLES[model.method]}, from {extent}. Its balanced accuracy is {scores}.",
     )
-    report.heading("Validation")
+    report.heading("Cross-validation")
     report.paragraph(
         f"{_HOW_VALIDATED} Balanced accuracy is the mean of the classes' recalls. Picking the best "
         "of several methods flatters its score a little."
@@ -36,7 +39,7 @@ def classifier_report(training: Training, pairs: list[Pair]) -> Report:
     matrices = [training.confusion(method) for method in training.held_out]
     recalls: list[list[str | float | Swatch]] = [
         [Swatch(*entry), *(f"{m[i, i] / m[i].sum():.0%}" if m[i].sum() else "–" for m in matrices)]
-        for i, entry in enumerate(model.legend.values())
+        for i, entry in enumerate(named_legend(model.names).values())
     ]
     report.table(
         ["Recall", *(TITLES[method] for method in training.held_out)],
@@ -55,7 +58,9 @@ def classifier_report(training: Training, pairs: list[Pair]) -> Report:
             [
                 [Swatch(*entry), *row]
                 for entry, row in zip(
-                    model.legend.values(), training.confusion(method).tolist(), strict=True
+                    named_legend(model.names).values(),
+                    training.confusion(method).tolist(),
+                    strict=True,
                 )
             ],
         )
@@ -66,7 +71,7 @@ def classifier_report(training: Training, pairs: list[Pair]) -> Report:
 
 
 def _add_tree(report: Report, training: Training, classifier: C45Classifier) -> None:
-    legend, names = training.model.legend, ATTRIBUTE_SETS[classifier.attributes]
+    legend, names = named_legend(training.model.names), ATTRIBUTE_SETS[classifier.attributes]
 
     def condition(feature: int, low: float, high: float) -> str:
         above = f"{np.exp(low):.4g} < " if np.isfinite(low) else ""
@@ -101,12 +106,13 @@ def _add_tree(report: Report, training: Training, classifier: C45Classifier) -> 
 
 
 def liquidity_report(training: LiquidityTraining, pairs: list[Pair]) -> Report:
+    """The LSTM's cross-validation beside two plain guesses, and the boreholes used."""
     layers = len(training.by_layer(training.soundings["logged"]))
     report = Report(
         "Liquidity index model",
         f"From {layers:,} logged values in {counted(len(training.soundings), 'sounding')}.",
     )
-    report.heading("Validation")
+    report.heading("Cross-validation")
     report.paragraph(
         f"{_HOW_VALIDATED} Each logged value is compared with the mean prediction over its layer "
         "or sample."

@@ -6,20 +6,23 @@ from ...core.errors import counted
 from ...core.fields import label_of
 from ...core.soundings import Soundings
 from ...core.table import percentiles
-from ...interpretation.charts import Chart
 from ...interpretation.correlations import CORRELATIONS
+from ...interpretation.zones import Chart
 from ..figures.chart import chart_figure
 from ..figures.soundings import columns_figure, depth_profiles
+from ..legends import chart_legend
 from .html import Report, Swatch
 
 _SUMMARISED = ("water_depth", "unit_weight", "qt", "rf", "qtn", "fr", "bq", "ic", *CORRELATIONS)
 
 
 def extent_of(soundings: Soundings) -> str:
+    """Such as "30 soundings with 41,000 readings"."""
     return f"{counted(len(soundings), 'sounding')} with {counted(len(soundings.hole), 'reading')}"
 
 
 def interpretation_report(soundings: Soundings) -> Report:
+    """The percentiles of the interpreted fields, and their profiles with depth."""
     report = Report("Interpretation", f"{extent_of(soundings)}.")
     report.heading("Parameters")
     names = [name for name in _SUMMARISED if name in soundings.columns]
@@ -38,6 +41,7 @@ def interpretation_report(soundings: Soundings) -> Report:
 
 
 def classification_report(soundings: Soundings, chart: Chart) -> Report:
+    """Classified readings on their chart, by zone, and along the site."""
     zones = soundings["sbt"]
     classified = int(np.isfinite(zones).sum())
     report = Report(
@@ -58,13 +62,13 @@ def classification_report(soundings: Soundings, chart: Chart) -> Report:
                 f"{inside.sum() / classified:.1%}",
                 *(percentiles(soundings[field][inside])[1] for field in ("qt", "rf", "ic")),
             ]
-            for zone, (name, colour) in chart.legend.items()
+            for zone, (name, colour) in chart_legend(chart).items()
             if (inside := zones == zone).any()
         ],
     )
     report.heading("Soundings")
     report.figure(
-        lambda: columns_figure(soundings, zones, chart.legend),
+        lambda: columns_figure(soundings, zones, chart_legend(chart)),
         "The soundings in their order along the site.",
     )
     return report

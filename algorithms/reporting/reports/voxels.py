@@ -9,10 +9,12 @@ from ...geostatistics.voxels import VoxelModel
 from ..figures.geostatistics import directions_figure
 from ..figures.maps import MapPanel, maps_figure
 from ..figures.voxels import voxel_sections
+from ..legends import category_legend
 from .html import Report, Swatch
 
 
 def voxel_report(model: VoxelModel) -> Report:
+    """Cross-sections, levels, volumes, the cross-validation and the variogram."""
     likeliest, classes, composites = model.likeliest(), model.data.classes, model.kriging.data
     counts = np.isfinite(likeliest).sum(axis=(1, 2))
     size = f"{model.grid.cell:g} by {model.grid.cell:g} by {model.step:g} m"
@@ -25,7 +27,7 @@ def voxel_report(model: VoxelModel) -> Report:
         "Two cuts. The model is blank above the ground and beyond the data's reach.",
     )
     levels = np.searchsorted(np.cumsum(counts), np.array([0.15, 0.5, 0.85]) * counts.sum())
-    legend = classes.legend if classes else None
+    legend = category_legend(classes) if classes else None
     panels = [
         MapPanel(model.level_names[i], model.grid, likeliest[i], "level", composites.xy, legend)
         for i in levels
@@ -48,13 +50,13 @@ def voxel_report(model: VoxelModel) -> Report:
                     float(volumes["expected_volume"][i]),
                     f"{volumes['expected_share'][i]:.1%}",
                 ]
-                for i, entry in enumerate(classes.legend.values())
+                for i, entry in enumerate(category_legend(classes).values())
             ],
         )
     if model.scores:
-        report.heading("Validation")
+        report.heading("Cross-validation")
         report.paragraph(
-            "A fifth of the holes were left out at a time, with holes at one spot together, and "
+            "A fifth of the holes were left out at a time, with collocated holes together, and "
             "the variogram was fitted again."
         )
         report.table(["Method", "Accuracy" if classes else "RMSE"], model.scores.items())

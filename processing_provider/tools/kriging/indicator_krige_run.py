@@ -7,6 +7,7 @@ import numpy as np
 from ....algorithms.core.categories import Categories
 from ....algorithms.geostatistics.indicators import krige_indicators, threshold_classes
 from ....algorithms.io.map_facts import class_facts, run_of
+from ....algorithms.reporting.legends import category_legend
 from ....algorithms.reporting.reports.kriging import indicator_report
 from ...framework.run_context import RunContext
 from ...styling import raster_styles
@@ -34,28 +35,28 @@ def execute(run: RunContext) -> None:
         data.points, classes, thresholds, options, run.inputs.map_request(working), run.progress
     )
 
-    chances, doubt = result.probability, result.uncertainty
-    facts = replace(estimate_facts(run, table, name), run=run_of(chances.bands))
+    probabilities, uncertainty = result.probability, result.uncertainty
+    facts = replace(estimate_facts(run, table, name), run=run_of(probabilities.bands))
     of_classes = class_facts(facts, "{band}")
     run.outputs.raster(
         "PROBABILITY",
-        chances,
+        probabilities,
         working,
-        raster_styles.surface("Probability", chances.bands, chances.names, "chance"),
+        raster_styles.surface("Probability", probabilities.bands, probabilities.names, "chance"),
         of_classes["probability"].items(),
     )
     run.outputs.raster(
         "OUTPUT",
         result.likeliest,
         working,
-        raster_styles.class_raster("Likeliest class", classes.legend, is_visible=False),
+        raster_styles.class_raster("Likeliest class", category_legend(classes), is_visible=False),
         of_classes["class"].items(),
     )
     run.outputs.raster(
         "UNCERTAINTY",
-        doubt,
+        uncertainty,
         working,
-        raster_styles.surface("Uncertainty", doubt.bands, doubt.names, "doubt", 1),
+        raster_styles.surface("Uncertainty", uncertainty.bands, uncertainty.names, "doubt", 1),
         of_classes["uncertainty"].items(),
     )
     run.outputs.score("ACCURACY", result.accuracy)

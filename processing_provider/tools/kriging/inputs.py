@@ -1,6 +1,7 @@
 """The values, points and variograms that the kriging tools read."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from ....algorithms.core.derived import require_not_dropped, with_current_levels
 from ....algorithms.core.errors import CptError
 from ....algorithms.core.fields import (
     LEVEL_FIELDS,
+    NAME_FIELDS,
     SLICE_FIELDS,
     label_of,
     needed_to_check,
@@ -27,6 +29,7 @@ from ....algorithms.interpretation.earlier import was_interpreted
 from ....algorithms.interpretation.rows import Rows
 from ....algorithms.io.map_facts import KRIGED, MapFacts
 from ....algorithms.stratigraphy.edits import PICK_FIELDS, STATUSES, current_picks
+from ....algorithms.stratigraphy.picks import find_named
 from ...framework.run_context import RunContext
 from ...layers.layer_reader import PointTable
 from ...layers.working_crs import WorkingCrs
@@ -34,7 +37,7 @@ from ...layers.working_crs import WorkingCrs
 # What tells picks and stacked readings from plain points, and names their classes
 _CONTEXT_FIELDS = (
     *("horizon", "name", "depth", "top_depth", "elevation", "ground_level", "datum"),
-    *("predrill_depth", "synthetic", "sbt_name", "cluster_name", "grade_name", "label"),
+    *("predrill_depth", "synthetic", *NAME_FIELDS.values()),
 )
 
 
@@ -90,6 +93,7 @@ def _datum(run: RunContext, table: PointTable) -> str:
 
 
 def kriging_options(run: RunContext, of: str) -> KrigingOptions:
+    """The tool's variogram, drift and neighbourhood. `of` is as for `saved_variogram`."""
     if 0 < run.parameters.number("ANISOTROPY") < 1:
         raise CptError(
             "ANISOTROPY is the longest range over the shortest: 1 or more, or 0 to fit it."
@@ -132,6 +136,7 @@ def plan_points(
         table.xyz[:, 2],
         run.parameters.text("FIELD"),
         run.parameters.text("HORIZON"),
+        partial(find_named, what="horizon"),
     ), working
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import ndtr
 
-from ..core.errors import CptError, counted, some_of
+from ..core.errors import CptError, Need, counted, some_of
 from ..core.progress import Progress
 from ..core.table import Array, Sampler, filled
 from ..geostatistics.elevation import (
@@ -123,8 +123,8 @@ def fit_surfaces(
     places = picks.xy[distinct_positions(picks.xy)[0]]
     if len(places) < 3:
         raise CptError(
-            f"Surfaces need soundings or boreholes at 3 or more places; there are {len(places)}. "
-            "'Find units' (cpt:findunits) gives the layers in each one."
+            f"Surfaces need soundings or boreholes at 3 or more places; there are {len(places)}.",
+            need=Need.MORE_PLACES,
         )
     require_order(picks, picks.status == FOUND)
     xy = with_retests_joined(picks.xy, picks.is_manual.any(axis=0))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..core.errors import CptError, counted, some_of
+from ..core.errors import CptError, Need, counted, some_of
 from ..core.intervals import interval_table
 from ..core.parallel import single_threaded_blas
 from ..core.progress import Progress
@@ -148,8 +148,8 @@ def usable_soundings(soundings: Soundings, progress: Progress) -> Soundings:
     deepest = soil_range(soundings)[1]
     if (deepest > DEEPEST).any():
         raise CptError(
-            f"{some_of(soundings.ids[deepest > DEEPEST])}: depths pass the limit of {DEEPEST:g} "
-            "m. If they are not metres, convert them with 'Readings from a layer' (cpt:fromlayer)."
+            f"{some_of(soundings.ids[deepest > DEEPEST])}: depths pass the limit of {DEEPEST:g} m.",
+            need=Need.METRES,
         )
     keep = np.ones(len(soundings), dtype=bool)
     for lacking, what in (

@@ -17,6 +17,7 @@ from ...interpretation.description import summarise_soils
 from ...interpretation.interpret import interpreted
 from ...stratigraphy.picks import ABSENT, FOUND, NOT_REACHED, Picks, unit_names
 from ..colours import class_colours, soil_shades
+from ..legends import chart_legend
 
 Legend = list[tuple[str, str]]
 
@@ -103,7 +104,8 @@ def sounding_log(
     }
     table, _ = merge_classes(own, own["sbt"], chart.names, _THINNEST_SOIL, "sbt")
     rows = zip(*(table[name].tolist() for name in ("top_depth", "base_depth", "sbt")), strict=True)
-    soils = [Bed(top, base, *chart.legend[zone]) for top, base, zone in rows]
+    zones = chart_legend(chart)
+    soils = [Bed(top, base, *zones[zone]) for top, base, zone in rows]
     name, ground = own.ids[0], float(own.ground_level[0])
     top = depth[own.in_soil.argmax()]
     units, marks = _picked(picks, name, top, depth[-1], legend) if picks and legend else ([], [])

@@ -12,6 +12,7 @@ from ....algorithms.core.table import Array
 from ....algorithms.geostatistics.voxels import VoxelModel, VoxelOptions, voxel_model
 from ....algorithms.geostatistics.vtk_file import write_vti
 from ....algorithms.io.map_facts import MapFacts, class_facts, run_of
+from ....algorithms.reporting.legends import category_legend
 from ....algorithms.reporting.reports.voxels import voxel_report
 from ...framework.run_context import RunContext
 from ...layers.working_crs import WorkingCrs
@@ -89,7 +90,7 @@ def _write(run: RunContext, model: VoxelModel, working: WorkingCrs, facts: MapFa
         write(
             "OUTPUT",
             likeliest,
-            raster_styles.class_raster("Likeliest class", classes.legend),
+            raster_styles.class_raster("Likeliest class", category_legend(classes)),
             by_role["class"],
         )
         write(

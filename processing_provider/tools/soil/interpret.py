@@ -1,3 +1,4 @@
+from ....algorithms.core.fields import CORRELATIONS
 from ...framework.parameters import Parameters
 from ...framework.tool import Tool
 
@@ -39,7 +40,7 @@ class Interpret(Tool):
             "Undrained shear strength (su), OCR, friction angle (phi), relative density (dr), "
             "constrained modulus and shear-wave velocity (vs), each only in the soils where it "
             "holds.",
-            ("su", "ocr", "phi", "dr", "modulus", "vs"),
+            CORRELATIONS,
         )
         add.advanced.choice(
             "ZERO_REFERENCE",

@@ -127,7 +127,7 @@ def fit_surfaces(
             need=Need.MORE_PLACES,
         )
     require_order(picks, picks.status == FOUND)
-    xy = with_retests_joined(picks.xy, picks.is_manual.any(axis=0))
+    xy = with_retests_joined(picks.xy, picks.is_manual.sum(axis=0) > 0)
     models, no_advance = LevelModels(xy), progress.part(0, 0)
     kriged = krige_ground(xy, picks.ground, no_advance)
     surfaces = Surfaces(picks, kriged, dem, [])

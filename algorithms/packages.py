@@ -34,6 +34,7 @@ REQUIRED = (
     Package("scipy", "scipy", "1.10", "python3-scipy", "python3-scipy"),
     Package("matplotlib", "matplotlib", "3.6", "python3-matplotlib", "python3-matplotlib"),
     Package("shapely", "shapely.geometry", "1.8", "python3-shapely", "python3-shapely"),
+    Package("pyproj", "pyproj", "3.4", "python3-pyproj", "python3-pyproj"),
     Package("lxml", "lxml.etree", "4.9", "python3-lxml", "python3-lxml"),
     Package(
         "charset-normalizer",
@@ -123,7 +124,10 @@ def _version(package: Package) -> str | None:
     if spec is None or spec.origin is None:
         return None
     # The name of its record holds the version. importlib.metadata would double the start-up time.
-    records = Path(spec.origin).parent.parent.glob(f"{package.name.replace('-', '_')}-[0-9]*-info")
+    # Before version 2, shapely's has a capital.
+    name = package.name.replace("-", "_")
+    pattern = f"[{name[0]}{name[0].upper()}]{name[1:]}-[0-9]*-info"
+    records = Path(spec.origin).parent.parent.glob(pattern)
     return max((record.stem.split("-")[1] for record in records), key=_numbers, default="")
 
 

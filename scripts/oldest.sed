@@ -2,7 +2,6 @@
 s/- qgis=.*/- qgis=3.40/
 s/- numpy$/&=1.24/
 s/- scipy$/&=1.10/
-s/- shapely$/&=1.8/
 s/- lxml$/&=4.9/
 s/- charset-normalizer$/&=3.0/
 s/- scikit-learn$/&=1.2/
@@ -11,5 +10,10 @@ s/- matplotlib-base$/&=3.6\
   - pyparsing=3.0/
 # conda-forge's PyKrige needs a newer SciPy.
 /- pykrige$/d
+# Its shapely 1.8 and pyproj 3.4 need an older GEOS and PROJ than QGIS does. Wheels bring their own.
+/- shapely$/d
+/- pyproj$/d
 s/- python-ags4$/&\
-      - pykrige/
+      - pykrige\
+      - shapely==1.8.*\
+      - pyproj==3.4.*/

@@ -13,22 +13,16 @@ from cpt_mapper.algorithms.core.soundings import Soundings
 from cpt_mapper.algorithms.geostatistics.voxels import VoxelData
 from cpt_mapper.algorithms.interpretation.charts import CHARTS, classify
 from cpt_mapper.algorithms.interpretation.interpret import interpret
+from cpt_mapper.algorithms.io.pipeline import import_without_qgis
 from cpt_mapper.algorithms.io.readers.delivery_tables import readings_table
-from cpt_mapper.algorithms.io.readers.duplicates import resolve_duplicates
-from cpt_mapper.algorithms.io.readers.files import read_files
-from cpt_mapper.algorithms.io.readers.joining import join_records
 from cpt_mapper.algorithms.learning.labels import grouped
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared" / "data"
 
 
-def read_delivery(*paths, units=None):
-    delivery = read_files(paths, units)
-    delivery.holes = resolve_duplicates(
-        join_records(delivery.holes, delivery.problems), delivery.problems
-    )
-    return delivery
+def read_delivery(*paths, units=None, crs=None):
+    return import_without_qgis(paths, units, crs)[0]
 
 
 def real_soundings(folder):

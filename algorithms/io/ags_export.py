@@ -12,6 +12,7 @@ from ..core.soundings import Soundings
 from .readers.record import SYNTHETIC_TYPE
 
 _REMARK = "Synthetic: predicted by CPT Mapper, not measured"
+# AGS4 requires a file to define each data type and unit of measure that it uses.
 _TYPES = {
     "ID": "Unique identifier",
     "X": "Text",
@@ -19,11 +20,14 @@ _TYPES = {
     "DT": "Date",
     **{f"{n}DP": f"Value with {n} decimal places" for n in (2, 3, 4)},
 }
-_UNITS = {"m": "metre", "MPa": "megapascal", "yyyy-mm-dd": "year, month and day"}
+_UNITS_OF_MEASURE = {"m": "metre", "MPa": "megapascal", "yyyy-mm-dd": "year, month and day"}
 
 
 def write_ags4(path: Path, soundings: Soundings, grid: str, progress: Progress) -> None:
-    """Positions must be in metres, in the CRS that `grid` names."""
+    """Write soundings that have qc, fs, qc_p05 and qc_p95, in MPa.
+
+    Positions must be in metres, in the CRS that `grid` names.
+    """
     ids = [
         name.encode("ascii", "backslashreplace").decode().replace("\n", " ")
         for name in soundings.ids
@@ -57,11 +61,11 @@ def write_ags4(path: Path, soundings: Soundings, grid: str, progress: Progress) 
 
         def group(name: str, columns: str, rows: Iterable[Sequence[str]]) -> None:
             """Each column is HEADING:TYPE, or HEADING:TYPE:unit."""
-            headings, types, units = zip(
+            headings, types, unit_row = zip(
                 *([*column.split(":"), ""][:3] for column in columns.split()), strict=True
             )
             writer.writerows(
-                [["GROUP", name], ["HEADING", *headings], ["UNIT", *units], ["TYPE", *types]]
+                [["GROUP", name], ["HEADING", *headings], ["UNIT", *unit_row], ["TYPE", *types]]
             )
             writer.writerows(["DATA", *row] for row in rows)
             file.write("\r\n")
@@ -87,7 +91,7 @@ def write_ags4(path: Path, soundings: Soundings, grid: str, progress: Progress) 
         kinds = [[heading, SYNTHETIC_TYPE, _REMARK] for heading in ("LOCA_TYPE", "SCPG_TYPE")]
         group("ABBR", "ABBR_HDNG:X ABBR_CODE:X ABBR_DESC:X", [*kinds, ["LOCA_GREF", grid, grid]])
         group("TYPE", "TYPE_TYPE:X TYPE_DESC:X", _TYPES.items())
-        group("UNIT", "UNIT_UNIT:X UNIT_DESC:X", _UNITS.items())
+        group("UNIT", "UNIT_UNIT:X UNIT_DESC:X", _UNITS_OF_MEASURE.items())
         group(
             "LOCA",
             "LOCA_ID:ID LOCA_TYPE:PA LOCA_NATE:2DP:m LOCA_NATN:2DP:m LOCA_GREF:PA LOCA_GL:2DP:m "

@@ -11,7 +11,9 @@ from ..core.errors import CptError
 from ..core.table import Array
 
 FORMAT = "cpt-mapper-model"
+# Raised when an older plugin could no longer read the files
 VERSION = 1
+# In bytes. Far above any model, so a wrong file is refused before it fills the memory.
 LARGEST_FILE = 200 * 2**20
 
 Model = TypeVar("Model")
@@ -19,6 +21,7 @@ Content = Mapping[str, Any]
 
 
 def save_model(path: Path, kind: str, content: Content, made_by: str) -> None:
+    """Write a model of some `kind`. `content` may hold arrays, and `made_by` is its provenance."""
     document = {"format": FORMAT, "version": VERSION, "kind": kind, "made_by": made_by, **content}
     path.write_text(
         json.dumps(document, default=lambda array: array.tolist(), allow_nan=False),
@@ -27,7 +30,10 @@ def save_model(path: Path, kind: str, content: Content, made_by: str) -> None:
 
 
 def load_model(path: Path, readers: Mapping[str, Callable[[Content], Model]]) -> Model:
-    """`readers` build each kind of model that the caller can use, and may fail on any damage."""
+    """The model in a file, as built by the one of `readers` for its kind.
+
+    They are the kinds that the caller can use, and may fail on any damage.
+    """
     if path.stat().st_size > LARGEST_FILE:
         raise CptError(
             f"{path.name} is larger than any model: the limit is {LARGEST_FILE >> 20} MB."
@@ -66,6 +72,7 @@ def numbers(values: Any, *shape: int) -> Array:
 
 
 def texts(values: Any, count: int = -1) -> list[str]:
+    """A list of `count` names, in which -1 is any number but none."""
     if not (isinstance(values, list) and values and count in (-1, len(values))):
         raise ValueError("a list of names is incomplete")
     return [str(value) for value in values]

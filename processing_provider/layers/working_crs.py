@@ -23,10 +23,7 @@ from ...algorithms.core.errors import CptError
 from ...algorithms.core.grid import looks_like_degrees
 from ...algorithms.core.progress import Progress
 from ...algorithms.core.table import Array, over_runs, run_starts
-
-LONGITUDE_LATITUDE = "EPSG:4326"
-# Web Mercator stretches distances by far more than this, and national grids by far less.
-_MOST_DISTORTION = 0.01
+from ...algorithms.io.metric_crs import MetricCrs, metric_crs
 
 
 def reproject(xy: Array, source: Any, target: Any, context: Any) -> Array:
@@ -49,6 +46,47 @@ def reproject(xy: Array, source: Any, target: Any, context: Any) -> Array:
     return over_runs(places, starts, len(xy))
 
 
+def or_none(crs: Any) -> Any:
+    """The science has None where QGIS has an invalid CRS."""
+    return crs if crs.isValid() else None
+
+
+def or_invalid(crs: Any) -> Any:
+    return QgsCoordinateReferenceSystem() if crs is None else crs
+
+
+@dataclass(frozen=True)
+class QgisProjections:
+    """`Projections` by QGIS, with the datum transformations of the project's transform context."""
+
+    context: Any
+
+    def from_epsg(self, code: int) -> Any:
+        crs = QgsCoordinateReferenceSystem(f"EPSG:{code}")
+        return or_none(crs.horizontalCrs()) if crs.isValid() else None
+
+    def identifier(self, crs: Any) -> str:
+        return str(crs.authid())
+
+    def metres_per_unit(self, crs: Any) -> float | None:
+        if crs.isGeographic():
+            return None
+        return float(QgsUnitTypes.fromUnitToUnitFactor(crs.mapUnits(), Qgis.DistanceUnit.Meters))
+
+    def reproject(self, xy: Array, source: Any, target: Any) -> Array:
+        return reproject(xy, source, target, self.context)
+
+    def ground_distance(self, start: Array, end: Array, crs: Any) -> float:
+        ruler = QgsDistanceArea()
+        ruler.setSourceCrs(crs, self.context)
+        ruler.setEllipsoid(crs.ellipsoidAcronym() or "WGS84")
+        try:
+            length = ruler.measureLine(QgsPointXY(*start.tolist()), QgsPointXY(*end.tolist()))
+        except QgsCsException:
+            return math.nan
+        return float(length) if ruler.willUseEllipsoid() else math.nan
+
+
 @dataclass(frozen=True)
 class WorkingCrs:
     """The projected CRS that maps are made in, and how many metres its unit is."""
@@ -59,37 +97,27 @@ class WorkingCrs:
 
     @classmethod
     def around(cls, xy: Array, crs: Any, context: Any, progress: Progress) -> WorkingCrs:
-        known = xy[np.isfinite(xy).all(axis=1)]
-        if not len(known):
-            return cls(crs, 1.0, context)
+        """The one for points in `crs`: that CRS if its distances are true, or else a UTM zone."""
         if not crs.isValid():
-            if looks_like_degrees(known):
+            if looks_like_degrees(xy):
                 raise CptError(
                     "The layer has no CRS, and its coordinates look like longitude and latitude. "
                     "Assign its CRS (Layer > Set CRS of Layer, or CRS when importing)."
                 )
-            progress.warn("The layer has no CRS. Its coordinates are taken as metres.")
+            if np.isfinite(xy).all(axis=1).any():
+                progress.warn("The layer has no CRS. Its coordinates are taken as metres.")
             return cls(crs, 1.0, context)
-        centre = np.median(known[:: len(known) // 5000 + 1], axis=0)[None]
-        metres = QgsUnitTypes.fromUnitToUnitFactor(crs.mapUnits(), Qgis.DistanceUnit.Meters)
-        if (
-            not crs.isGeographic()
-            and not _distortion(centre[0], crs, metres, context) > _MOST_DISTORTION
-        ):
-            return cls(crs, metres, context)
-        longitude, latitude = reproject(
-            centre, crs, QgsCoordinateReferenceSystem(LONGITUDE_LATITUDE), context
-        )[0]
-        if not (abs(longitude) <= 360 and abs(latitude) <= 90):
-            raise CptError(
-                f"The coordinates do not fit the layer's CRS, {crs.authid()}. Correct its CRS."
+        working = cls.of(metric_crs(xy, crs, QgisProjections(context)), context)
+        if working.crs != crs:
+            progress.note(
+                f"Distances in {crs.authid()} are not true, so maps are made in "
+                f"{working.crs.description()}."
             )
-        zone = int((longitude + 180) // 6) % 60 + 1
-        utm = QgsCoordinateReferenceSystem(f"EPSG:{(32600 if latitude >= 0 else 32700) + zone}")
-        progress.note(
-            f"Distances in {crs.authid()} are not true, so maps are made in {utm.description()}."
-        )
-        return cls(utm, 1.0, context)
+        return working
+
+    @classmethod
+    def of(cls, metric: MetricCrs[Any], context: Any) -> WorkingCrs:
+        return cls(or_invalid(metric.crs), metric.metres, context)
 
     def to_metres(self, xy: Array, crs: Any) -> Array:
         return reproject(xy, crs, self.crs, self.context) * self.metres
@@ -104,17 +132,3 @@ class WorkingCrs:
             return QgsCoordinateTransform(crs, self.crs, self.context).transformBoundingBox(box)
         except QgsCsException as error:
             raise CptError(f"The extent does not fit {crs.authid()}. Give its CRS.") from error
-
-
-def _distortion(point: Array, crs: Any, metres: float, context: Any) -> float:
-    ruler = QgsDistanceArea()
-    ruler.setSourceCrs(crs, context)
-    ruler.setEllipsoid(crs.ellipsoidAcronym() or "WGS84")
-    step = 100 / metres
-    try:
-        length = ruler.measureLine(
-            QgsPointXY(*point.tolist()), QgsPointXY(*(point + step).tolist())
-        )
-    except QgsCsException:
-        return math.nan
-    return float(abs(length / math.hypot(100, 100) - 1)) if ruler.willUseEllipsoid() else math.nan

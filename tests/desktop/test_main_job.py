@@ -16,6 +16,12 @@ from helpers import ROOT, SHARED, stock_qgis
 
 # Qt ends an idle thread after 30 s, and QGIS then empties the CRSs that were built in it.
 PAUSE = 60
+# Names that only pyproj knows, with a position in each
+NAMED = {
+    "EPSG:2154": ("RGF93 v1 / Lambert-93", 650_000, 6_860_000),
+    "EPSG:2056": ("CH1903+ / LV95", 2_600_000, 1_200_000),
+    "EPSG:3414": ("SVY21 / Singapore TM", 28_000, 38_000),
+}
 
 
 def install(desktop, archive):
@@ -28,6 +34,25 @@ def install(desktop, archive):
     loaded = desktop.wait(lambda: desktop.ask("plugin"))
     assert Path(loaded["file"]).is_relative_to(desktop.folder / "profiles")
     desktop.close_window("Plugins")
+
+
+def import_by_crs_name(desktop, *codes):
+    """Called in a tool's own thread, pyproj would crash QGIS in a later run.
+
+    Each CRS is a new one, since the answers are cached.
+    """
+    desktop.open_dialog("Import files…", "Import files")
+    for code in codes:
+        (name, x, y), folder = NAMED[code], desktop.folder / code.removeprefix("EPSG:")
+        folder.mkdir()
+        rows = "".join(f"{x},{y},{name},2,{depth},{depth}\n" for depth in (1, 2, 3))
+        (folder / "a.csv").write_text(f"x,y,crs,ground level,depth (m),qc (MPa)\n{rows}")
+        desktop.fill("Folder", str(folder), "Import files")
+        assert "0 errors, 0 warnings" in desktop.run("Import files")
+        assert desktop.ask("tasks")[-1] == "QgsProcessingAlgRunnerTask"
+        desktop.click("Parameters", "Import files")
+    desktop.close_window("Import files")
+    assert {layer["crs"] for layer in desktop.ask("layers")} >= set(codes)
 
 
 def crs_in_file(raster):
@@ -57,6 +82,8 @@ def test_the_main_job_from_the_zip_in_a_clean_profile(tmp_path, site):
     environment = stock_qgis(tmp_path, has_checkout=False)
     with start_desktop(tmp_path, settings=settings, environment=environment) as desktop:
         install(desktop, build_zip(tmp_path))
+        import_by_crs_name(desktop, "EPSG:2154")
+        desktop.give_up_project("ctrl+n")
         desktop.open_dialog("Import files…", "Import files")
         desktop.fill("Folder", str(files), "Import files")
         desktop.run_and_close("Import files")
@@ -93,6 +120,7 @@ def test_the_main_job_from_the_zip_in_a_clean_profile(tmp_path, site):
         desktop.fill("PDF", str(tmp_path / "sheets.pdf"), "Map sheets")
         desktop.run_and_close("Map sheets")
         assert 25 < scale_bar_millimetres(tmp_path / "sheets.pdf") < 70
+        import_by_crs_name(desktop, "EPSG:2056", "EPSG:3414")
         assert desktop.ask("errors") == []
 
         desktop.give_up_project("ctrl+q")

@@ -9,6 +9,7 @@ DEPTH = np.arange(1, 13) * 0.5
 QC = np.array([0.4, 0.6, 0.5, 0.7, 1.25, 4.5, 9.75, 12.5, 14.0, 11.5, 15.25, 18.5])
 FS = (QC * 0.012 + 0.008).round(4)
 U2 = (DEPTH * 0.011).round(4)
+CRS = "EPSG:28992"
 X, Y, LEVEL = 121000.5, 487000.25, 1.5
 ROWS = list(zip(DEPTH.tolist(), QC.tolist(), FS.tolist(), U2.tolist(), strict=True))
 
@@ -96,10 +97,10 @@ SGF = f"$\nHA=1,HM=07,HK=S1,HX={X},HY={Y},HZ={LEVEL}\n#\n" + lines(
 )
 
 USGS = f"""File name:\tS1
-UTM Grid Zone:\t10S
+UTM Grid Zone:\t31N
 "UTM-X, m:"\t{X}
 "UTM-Y, m:"\t{Y}
-Datum:\t1927 NAD
+Datum:\tWGS 84
 "Elevation, m:"\t{LEVEL}
 
 Depth (m)\tTip Resistance (MN/m2)\tSleeve Friction (kN/m2)\tPore pressure (kPa)

@@ -13,6 +13,7 @@ from samples import (
     AGS4,
     ALIGNED,
     BRO_DISPATCH,
+    CRS,
     CSV,
     DEPTH,
     FS,
@@ -105,7 +106,7 @@ def test_a_workbook_from_another_program(tmp_path):
             feature.SetField(i, cell)
         sheet.CreateFeature(feature)
     workbook.Close()
-    assert_is_the_sample(read_delivery(tmp_path))
+    assert_is_the_sample(read_delivery(tmp_path, crs=CRS))
 
 
 def test_a_row_of_totals_is_no_sounding(read):
@@ -278,3 +279,18 @@ def test_a_long_table_names_the_line_of_a_late_fault(tmp_path):
     assert [hole.reading_count for hole in delivery.holes] == [1000] * 210
     assert delivery.holes[-1].readings["qc"][-1] == 1 + 209_999 % 997 / 100
     assert [problem.line for problem in delivery.problems if problem.line] == [205_002]
+
+
+@pytest.mark.parametrize(
+    ("remark", "line", "cause"),
+    [
+        ('"soft, grey"', 5, "'x' is not a number"),
+        ('"soft,\ngrey"', 6, "'x' is not a number"),
+        ('"soft', 6, "quotation mark is not closed"),
+        (f'"{"a" * 200_000}"', 3, "cell is damaged"),
+    ],
+    ids=["quoted", "over two lines", "not closed", "too long"],
+)
+def test_quoted_cells_keep_the_line_numbers(read, remark, line, cause):
+    delivery = read({"a.csv": f"Site\ndepth (m),qc (MPa),remark\n1,1,{remark}\n2,2,\n3,x,\n4,4,"})
+    assert [problem.line for problem in delivery.problems if cause in problem.message] == [line]

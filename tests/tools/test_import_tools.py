@@ -3,7 +3,15 @@ import shutil
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from qgis.core import Qgis, QgsProcessingException, QgsVectorLayer
+from qgis.core import (
+    Qgis,
+    QgsApplication,
+    QgsCoordinateReferenceSystem,
+    QgsCoordinateTransformContext,
+    QgsProcessingContext,
+    QgsProcessingException,
+    QgsVectorLayer,
+)
 
 from layers import TEMPORARY, Log, column, opened, point_layer, rows, run, write_raster
 
@@ -81,6 +89,18 @@ def test_a_crs_that_does_not_fit_the_position_is_not_believed(tmp_path):
     )
     assert result["OUTPUT"].crs().authid() == "EPSG:25831"
     assert "outside the area of its stated CRS" in rows(result["PROBLEMS"])[0]["message"]
+
+
+def test_the_projects_datum_transformation_is_used(tmp_path):
+    systems = [QgsCoordinateReferenceSystem(code) for code in ("EPSG:25831", "EPSG:23031")]
+    transforms, context = QgsCoordinateTransformContext(), QgsProcessingContext()
+    transforms.addCoordinateOperation(*systems, "+proj=affine +xoff=1000")
+    context.setTransformContext(transforms)
+    folder = folder_of(tmp_path, sounding("A", 600000, 5800000, "ETRS89 / UTM zone 31N"))
+    parameters = {"FOLDER": str(folder), "TARGET_CRS": systems[1], "OUTPUT": TEMPORARY}
+    tool = QgsApplication.processingRegistry().createAlgorithmById("cpt:import")
+    result, _ = tool.run(parameters, context, Log())
+    assert positions(context.getMapLayer(result["OUTPUT"])) == {"A": [601000, 5800000]}
 
 
 def test_ground_levels_from_a_dem(tmp_path):

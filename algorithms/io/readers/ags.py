@@ -10,6 +10,7 @@ from .record import FileError, Hole, Source, split_lines
 from .sheet import Sheet
 from .sheet_holes import holes_in
 
+# The groups that are read, by their AGS4 and AGS3 names
 _KIND_OF_GROUP = {
     **dict.fromkeys(("LOCA", "HOLE"), "locations"),
     **dict.fromkeys(("SCPT", "STCN"), "readings"),
@@ -29,14 +30,17 @@ _GROUP_LINE = re.compile(
     r'\s*"?(?:\*\*\??|GROUP"?\s*([,;\t])\s*"?)(\w{1,8})"?[\s,;"]*$', re.IGNORECASE
 )
 _ROW_START = re.compile(r'"[^",]+"[,;\t]')
+# A quick test that spares most lines the pattern
 _GROUP_STARTS = ('"GROUP', '"**', "GROUP", "**", '"group', "group", '"Group', "Group", " ")
 
 
 def is_ags(start: str) -> bool:
+    """Whether the start of a file's text has an AGS3 or AGS4 group."""
     return any(_GROUP_LINE.match(line) for line in split_lines(start))
 
 
 def read_ags(text: str, source: Source) -> list[Hole]:
+    """A record for each hole in each group, in metres and MPa, and in the file's own CRS."""
     if "\0" in text:
         source.report("warning", "Parts of the file are overwritten with NUL bytes and are lost.")
         # What survives on each side of the damage must not be read as one row.
@@ -114,7 +118,7 @@ def _sheet(
     group: str, rows: Iterator[tuple[int, list[str]]], is_ags4: bool, source: Source
 ) -> Sheet:
     headings: list[str] = []
-    units: list[str] = []
+    stated_units: list[str] = []
     data = Cells(source.progress)
     lines = data.lines
     broken: list[int] = []
@@ -129,10 +133,10 @@ def _sheet(
         if not lines and (tag == "HEADING" or tag.startswith("*")):
             headings += [cell.strip(" *?").upper() for cell in cells if cell.strip()]
         elif tag in ("UNIT", "<UNITS>"):
-            units = cells
-        elif units and not is_ags4 and not lines and len(units) < len(headings):
+            stated_units = cells
+        elif stated_units and not is_ags4 and not lines and len(stated_units) < len(headings):
             # An AGS3 row of units wraps, leaving a comma at the end of its line.
-            units = units[:-1] + cells
+            stated_units = stated_units[:-1] + cells
         elif tag == "<CONT>" and lines and len(cells) == len(headings):
             above = data.last_row
             above[1:] = [old + new for old, new in zip(above[1:], cells[1:], strict=True)]
@@ -144,7 +148,7 @@ def _sheet(
             broken.append(line)
     message = f"Left out a row of {group} that does not have its {len(headings)} columns."
     source.report_lines("warning", message, broken)
-    stated = (units + [""] * len(headings))[: len(headings)]
+    stated = (stated_units + [""] * len(headings))[: len(headings)]
     assumed = {
         heading: _DICTIONARY_UNITS[heading]
         for heading, unit in zip(headings, stated, strict=True)
@@ -155,8 +159,12 @@ def _sheet(
         source.report(
             "note", f"{group} states no units, so the AGS dictionary's are used: {listed}."
         )
-    units = [assumed.get(heading, unit) for heading, unit in zip(headings, stated, strict=True)]
-    return Sheet(headings, units, data.columns(len(headings)), lines, source, known_decimal=".")
+    stated_units = [
+        assumed.get(heading, unit) for heading, unit in zip(headings, stated, strict=True)
+    ]
+    return Sheet(
+        headings, stated_units, data.columns(len(headings)), lines, source, known_decimal="."
+    )
 
 
 def _describe_pushes(holes: list[Hole], sheet: Sheet) -> None:

@@ -21,6 +21,7 @@ from .xml_document import (
 
 # Every row has the same 25 values, whichever were measured.
 _ROW_WIDTH = 25
+# The place in a row, and the channel, of each value that is used
 _COLUMNS = {
     "penetrationLength": (0, "length"),
     "depth": (1, "depth"),
@@ -34,6 +35,7 @@ _COLUMNS = {
     "localFriction": (18, "fs"),
     "porePressureU2": (22, "u2"),
 }
+# The format fixes the units of measure, so files state none.
 _UNITS = {"length": "m", "depth": "m", "qc": "MPa", "qt": "MPa", "fs": "MPa", "u2": "MPa"}
 _SAMPLE_FIELDS = {
     "waterContent": "moisture",
@@ -46,10 +48,12 @@ _SAMPLE_FIELDS = {
 
 
 def is_bro(root: Element) -> bool:
+    """Whether the root of an XML document is from the BRO."""
     return "broservices.nl" in str(root.tag) or find(root, "conePenetrometerSurvey") is not None
 
 
 def read_bro(root: Element, source: Source) -> list[Hole]:
+    """The CPTs and boreholes in a document, in metres and MPa, and in the file's own CRS."""
     holes = []
     for survey in all_named(root, "conePenetrometerSurvey", "boring"):
         record = survey.getparent()

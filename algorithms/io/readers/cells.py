@@ -5,7 +5,9 @@ from sys import intern
 
 from ...core.progress import Progress
 
+# Few enough rows to be freed before the garbage collector's first pass over them
 _ROWS_AT_ONCE = 256
+# Up to this many rows, sharing equal cells costs more time than the memory is worth.
 _SHORT_TABLE = 50_000
 
 
@@ -19,15 +21,18 @@ class Cells:
 
     @property
     def last_row(self) -> list[str]:
+        """The row just added, which may still be changed."""
         return self._pending[-1]
 
     def add(self, row: list[str], line: int) -> None:
+        """Append a row of cells, from the line with this number."""
         if len(self._pending) == _ROWS_AT_ONCE:
             self._transpose()
         self._pending.append(row)
         self.lines.append(line)
 
     def columns(self, width: int) -> list[list[str]]:
+        """The cells by column, or `width` empty columns if there are no rows."""
         self._transpose()
         return self._columns or [[] for _ in range(width)]
 

@@ -2,6 +2,9 @@
 
 import re
 
+from ..metric_crs import UTM_NORTH, UTM_SOUTH
+
+# What surveyors call the national grids, which is not what the EPSG register does
 _GRIDS = {
     27700: "osgb osgb36 osgb1936 bng britishnationalgrid ordnancesurvey",
     29903: "osi irishgrid",
@@ -21,16 +24,17 @@ _UTM_SERIES = {
     "nad83|1983nad|nad1983": 26900,
     "etrs|euref": 25800,
     "ed50": 23000,
-    "wgs": 32600,
+    "wgs": UTM_NORTH,
 }
 
 
 def squeezed(name: str) -> str:
+    """A name in lower case, with only its letters and digits."""
     return re.sub(r"[^a-z0-9]", "", name.lower())
 
 
 def epsg_code(text: str) -> int | None:
-    """None for a name that is not among the usual short ones."""
+    """The code in a text, or that of a UTM zone or a usual short name. Otherwise None."""
     if code := re.search(r"^(\d{4,6})(?:\.0)?$|epsg\D{0,3}(\d{4,6})", text.strip(), re.IGNORECASE):
         return int(code[1] or code[2])
     plain = squeezed(text)
@@ -39,6 +43,6 @@ def epsg_code(text: str) -> int | None:
         return _CODE_OF_GRID.get(plain)
     series = next((base for names, base in _UTM_SERIES.items() if re.search(names, plain)), None)
     # North American datums have no southern zones: there, "10S" is a band of latitude.
-    if series == 32600 and zone[2] and (zone[2] == "s" or zone[2] < "n"):
-        series = 32700
+    if series == UTM_NORTH and zone[2] and (zone[2] == "s" or zone[2] < "n"):
+        series = UTM_SOUTH
     return series + int(zone[1]) if series and 1 <= int(zone[1]) <= 60 else None

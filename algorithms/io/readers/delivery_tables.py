@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ...core.table import Array, Columns, filled, text_array
-from .record import Hole, LogLayer, Problem
+from .record import Hole, LogLayer, Problem, positions
 from .vocabulary import SAMPLE_PROPERTIES
 
 # Readings become columns a batch at a time, so that a large import is never held twice.
@@ -16,7 +16,7 @@ Located = tuple[Columns, Array]
 
 
 def reading_batches(holes: Sequence[Hole]) -> Iterator[Located]:
-    """At least one batch, so that even an import without CPTs has the fields."""
+    """`readings_table` in parts. There is always one, so an import without CPTs has the fields."""
     batch: list[Hole] = []
     size = 0
     for hole in holes:
@@ -29,6 +29,7 @@ def reading_batches(holes: Sequence[Hole]) -> Iterator[Located]:
 
 
 def readings_table(holes: Sequence[Hole]) -> Located:
+    """A row per reading, in metres and MPa, and each row's x and y."""
     counts = [hole.reading_count for hole in holes]
 
     def channel(name: str) -> Array:
@@ -50,6 +51,7 @@ def readings_table(holes: Sequence[Hole]) -> Located:
 
 
 def locations_table(holes: Sequence[Hole]) -> Located:
+    """A row per hole, with levels and depths in metres, and each row's x and y."""
     columns = {name: _facts(holes, name) for name in ("hole_id", "ground_level", "datum")}
     columns["final_depth"] = np.array([_final_depth(hole) for hole in holes], dtype=float)
     columns["predrill_depth"] = _facts(holes, "predrill_depth")
@@ -59,6 +61,7 @@ def locations_table(holes: Sequence[Hole]) -> Located:
 
 
 def logs_table(holes: Sequence[Hole]) -> Located:
+    """A row per logged layer, with levels and depths in metres, and each row's x and y."""
     counts = [len(hole.log) for hole in holes]
     layers = [layer for hole in holes for layer in sorted(hole.log)]
     ground = np.repeat(_facts(holes, "ground_level"), counts)
@@ -77,6 +80,10 @@ def logs_table(holes: Sequence[Hole]) -> Located:
 
 
 def samples_table(holes: Sequence[Hole]) -> Located:
+    """A row per specimen, and each row's x and y.
+
+    Lengths are metres, densities Mg/m3, strengths MPa, and water contents and limits percentages.
+    """
     counts = [len(hole.samples) for hole in holes]
     specimens = [(h, s) for h in holes for s in sorted(h.samples, key=lambda s: s["depth"])]
 
@@ -98,6 +105,7 @@ def samples_table(holes: Sequence[Hole]) -> Located:
 
 
 def problems_table(problems: Sequence[Problem]) -> Columns:
+    """A row per problem: errors first, then warnings, then notes."""
     gravest_first = sorted(problems, key=lambda p: ("error", "warning", "note").index(p.severity))
     return {
         name: text_array([getattr(problem, name) or None for problem in gravest_first])
@@ -113,7 +121,7 @@ def _facts(holes: Sequence[Hole], name: str) -> Array:
 
 
 def _positions(holes: Sequence[Hole], counts: list[int]) -> Array:
-    return np.repeat(np.column_stack([_facts(holes, "x"), _facts(holes, "y")]), counts, axis=0)
+    return np.repeat(positions(holes), counts, axis=0)
 
 
 def _level(ground: Array, depth: Array) -> Array:

@@ -5,6 +5,7 @@ from .readings import read_sounding
 from .record import Hole, Source
 from .xml_document import Element, all_named, find, gml_position, local_name, number_of, text_of
 
+# Each tag's channel, and the unit of measure that the format fixes for it
 _CHANNELS = {
     "lengte": ("length", "m"),
     "diepte": ("depth", "m"),
@@ -18,10 +19,12 @@ _HORIZONTAL_CRS = {"EPSG:6190": "EPSG:31370", "EPSG:8370": "EPSG:3812", "": "EPS
 
 
 def is_dov(root: Element) -> bool:
+    """Whether an XML document holds a DOV sounding."""
     return find(root, "sondering") is not None
 
 
 def read_dov(root: Element, source: Source) -> list[Hole]:
+    """The CPTs in a document, in metres and MPa, and in the file's own CRS."""
     return [_read_sounding(sounding, source) for sounding in all_named(root, "sondering")]
 
 

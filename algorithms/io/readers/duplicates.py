@@ -9,21 +9,36 @@ from scipy.spatial import cKDTree
 from ...core.progress import Progress
 from ...core.table import Array
 from .joining import SAME_HOLE, absorb
-from .record import Hole, Problem, Severity
+from .record import Hole, Problem, Severity, positions
 
-# Soundings this close together test the same spot.
+# Soundings this close together are collocated: they test the same ground. In metres.
 RETEST_DISTANCE = 2.0
+# Enough for any real cluster of retests, and still linear if all share a placeholder position.
+_MAXIMUM_COMPARED = 8
+# Two copies start within this many metres, since one may leave out its first rows.
+_START_TOLERANCE = 0.25
+# Their final depths differ by metres plus a share, since one may be corrected for inclination.
+_END_TOLERANCE, _END_SHARE = 0.1, 0.05
+# One copy may have dropped this many void rows from its top.
+_MAXIMUM_SKIPPED = 10
+# Their qc differs by MPa plus a share: rounding to two decimals, and a converted unit.
+_QC_TOLERANCE, _QC_SHARE = 0.006, 0.002
+# The share of readings that must agree. The rest allows for spikes that one copy has removed.
+_AGREEING = 0.97
 
 
 def resolve_duplicates(
     holes: list[Hole], problems: list[Problem], progress: Progress | None = None
 ) -> list[Hole]:
-    """Import copies once, give different holes different ids, and mark retests."""
+    """The holes less their copies, with different ids for different holes and retests marked.
+
+    Positions must be metres in one CRS. Each change is added to `problems`.
+    """
 
     def tell(hole: Hole, severity: Severity, message: str) -> None:
         problems.append(Problem(hole.source, None, hole.hole_id, severity, message))
 
-    metres = np.array([(hole.x, hole.y) for hole in holes])
+    metres = positions(holes)
     copies: set[int] = set()
     neighbours = []
     for first, second in sorted(_candidate_pairs(holes, metres)):
@@ -72,9 +87,8 @@ def _candidate_pairs(holes: list[Hole], metres: Array) -> set[tuple[int, int]]:
     located = [i for i in soundings if np.isfinite(metres[i]).all()]
     pairs: set[tuple[int, int]] = set()
     if located:
-        # Enough for any real cluster of retests, and still linear if all share a placeholder.
         _, nearest = cKDTree(metres[located]).query(
-            metres[located], 8, distance_upper_bound=SAME_HOLE
+            metres[located], _MAXIMUM_COMPARED, distance_upper_bound=SAME_HOLE
         )
         for i, row in zip(located, nearest.tolist(), strict=True):
             near = [located[j] for j in row if j < len(located) and located[j] != i]
@@ -85,8 +99,8 @@ def _candidate_pairs(holes: list[Hole], metres: Array) -> set[tuple[int, int]]:
         groups[holes[i].hole_id].append(i)
         groups[int(np.isfinite(qc).sum()), round(float(np.nansum(qc)), 1)].append(i)
     for group in groups.values():
-        pairs.update(combinations(group[:8], 2))
-        pairs.update((group[0], i) for i in group[8:])
+        pairs.update(combinations(group[:_MAXIMUM_COMPARED], 2))
+        pairs.update((group[0], i) for i in group[_MAXIMUM_COMPARED:])
     return pairs
 
 
@@ -95,16 +109,17 @@ def _same_readings(one: Hole, other: Hole) -> bool:
     (depth_a, qc_a), (depth_b, qc_b) = sorted(
         (_profile(one), _profile(other)), key=lambda p: len(p[0])
     )
-    if not len(qc_a) or abs(depth_a[0] - depth_b[0]) > 0.25:
+    if not len(qc_a) or abs(depth_a[0] - depth_b[0]) > _START_TOLERANCE:
         return False
-    if abs(depth_a[-1] - depth_b[-1]) > 0.1 + 0.05 * depth_b[-1]:
+    if abs(depth_a[-1] - depth_b[-1]) > _END_TOLERANCE + _END_SHARE * depth_b[-1]:
         return False
     candidates = [np.interp(depth_a, depth_b, qc_b)]
     spare = len(qc_b) - len(qc_a)
-    candidates += [qc_b[skip : skip + len(qc_a)] for skip in range(min(spare, 10) + 1)]
-    return any(
-        (np.abs(qc - qc_a) <= 0.006 + 0.002 * np.abs(qc_a)).mean() >= 0.97 for qc in candidates
-    )
+    candidates += [
+        qc_b[skip : skip + len(qc_a)] for skip in range(min(spare, _MAXIMUM_SKIPPED) + 1)
+    ]
+    tolerance = _QC_TOLERANCE + _QC_SHARE * np.abs(qc_a)
+    return any((np.abs(qc - qc_a) <= tolerance).mean() >= _AGREEING for qc in candidates)
 
 
 def _profile(hole: Hole) -> tuple[Array, Array]:

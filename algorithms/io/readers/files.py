@@ -22,14 +22,19 @@ from .table_files import read_text_table, read_worksheets
 from .workbook import read_workbook
 from .xml_document import local_name, parse_xml
 
+# These limits stop a wrong folder or a hostile archive before it fills the memory. Each is far
+# above a real delivery. Sizes are bytes.
 MOST_FILES = 200_000
 MOST_READINGS = 30_000_000
 LARGEST_FILE = 500 * 2**20
 LARGEST_IMPORT = 16 * 2**30
 LARGEST_ARCHIVE = 8 * 2**30
+# Deliveries put zips in zips, but one that holds itself would never end.
 DEEPEST_NESTING = 3
 # Text shrinks to a twentieth at best. Only an archive made to exhaust memory does far better.
 HIGHEST_COMPRESSION = 200
+# A format shows itself within this many characters, even below a long preamble.
+_SIGNATURE_LENGTH = 8000
 
 # What deliveries hold besides data. Everything else is tried, since extensions vary freely.
 _OTHER_SUFFIXES = re.compile(
@@ -43,23 +48,35 @@ _SAVE_AS = {
     ".7z": "Unpack this archive first: only zip files are opened.",
     ".rar": "Unpack this archive first: only zip files are opened.",
 }
+# zipfile raises all of these for damaged, encrypted or oddly compressed members.
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
 
 
 @dataclass
 class Delivery:
-    """All that was read."""
+    """All that was read. `files_read` are those that gave holes."""
 
     holes: list[Hole] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     file_count: int = 0
     files_read: list[Path] = field(default_factory=list)
 
+    @property
+    def has_data(self) -> bool:
+        """Whether there is more than positions: any readings, log or sample."""
+        return any(hole.has_data for hole in self.holes)
+
 
 def read_files(
-    paths: Sequence[Path], units: Mapping[str, str] | None = None, progress: Progress | None = None
+    paths: Sequence[Path],
+    chosen_units: Mapping[str, str] | None = None,
+    progress: Progress | None = None,
 ) -> Delivery:
-    """Read files and folders. A bad file becomes a problem, and never stops the others."""
+    """A record per hole and file, in metres and MPa, with positions still in each file's CRS.
+
+    `paths` are files and folders. `chosen_units`, such as {"qc": "kPa"}, are for files that state
+    none. A bad file becomes a problem, and never stops the others.
+    """
     progress = progress or Progress()
     files = _list_files(paths)
     sizes = (path.stat().st_size for path in files if not _OTHER_SUFFIXES.search(path.name))
@@ -70,7 +87,7 @@ def read_files(
     delivery = Delivery()
     reading_count = 0
     for done, (path, name) in enumerate(files.items()):
-        unread = Source(name, b"", units or {}, progress=progress)
+        unread = Source(name, b"", chosen_units or {}, progress=progress)
         for source, holes in _read_entry(unread, _loader(path), depth=0):
             progress.update(done / len(files))
             delivery.holes += holes
@@ -97,7 +114,7 @@ def read_source(source: Source) -> list[Hole]:
     text = source.text()
     source.progress.check()
     for recognises, read in ((is_gef, read_gef), (is_ags, read_ags), (is_sgf, read_sgf)):
-        if recognises(text[:8000]):
+        if recognises(text[:_SIGNATURE_LENGTH]):
             return read(text, source)
     return read_text_table(text, source)
 
@@ -195,7 +212,9 @@ def _read_archive(
 ) -> Iterator[tuple[Source, list[Hole]]]:
     for member in sorted(archive.namelist()):
         if not member.endswith("/") and not _is_hidden(member.removeprefix("./")):
-            source = Source(f"{whole.name}/{member}", b"", whole.units, progress=whole.progress)
+            source = Source(
+                f"{whole.name}/{member}", b"", whole.chosen_units, progress=whole.progress
+            )
             yield from _read_entry(source, partial(_unpack, archive, member), depth + 1)
 
 

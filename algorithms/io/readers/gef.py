@@ -14,6 +14,7 @@ from .units_of_measure import LENGTH_UNITS, unit_named
 
 Header = dict[str, list[str]]
 
+# GEF-CPT's quantity numbers, which end each COLUMNINFO line
 _CHANNEL_OF_QUANTITY = {
     1: "length",
     2: "qc",
@@ -27,19 +28,26 @@ _CHANNEL_OF_QUANTITY = {
     21: "tilt_a",
     22: "tilt_b",
 }
+# GEF's own codes, in XYID and ZID
 _CRS_OF_CODE = {31000: "EPSG:28992", 32000: "EPSG:31370"}
 _DATUM_OF_CODE = {31000: "NAP", 32000: "Ostend Level", 32001: "TAW", 49000: "Normal Null"}
 # The first letter of a NEN 5104 soil code is its main soil.
 _MAIN_SOIL = {"G": "gravel", "K": "clay", "L": "loam", "V": "peat", "Z": "sand"}
+# A water table deeper than this, in metres, more likely comes from a depth taken for a level.
+_DEEPEST_WATER_TABLE = 30
+# Far more than the standard has quantities, so a higher column number is damage.
+_WIDEST = 250
 _END_OF_HEADER = re.compile(r'^[ \t"]*#\s*EOH\b', re.IGNORECASE)
 _SIGNATURE = re.compile(r'^[ \t"]*#\s*(GEFID|COLUMNINFO)\s*=', re.IGNORECASE | re.MULTILINE)
 
 
 def is_gef(start: str) -> bool:
+    """Whether the start of a file's text is a GEF header."""
     return bool(_SIGNATURE.search(start.replace("\r", "\n")))
 
 
 def read_gef(text: str, source: Source) -> list[Hole]:
+    """The file's one CPT or borehole, in metres and MPa, and in the file's own CRS."""
     lines = split_lines(text)
     end = next((i for i, line in enumerate(lines) if _END_OF_HEADER.match(line)), None)
     if end is None:
@@ -53,8 +61,8 @@ def read_gef(text: str, source: Source) -> list[Hole]:
     elif kind and "CPT" not in kind:
         raise FileError(f"This GEF file is neither a CPT nor a borehole log, but {kind}.")
     else:
-        channels, units = _read_channels(header, lines, end + 1, source, hole.hole_id)
-        hole.readings = read_sounding(channels, units, hole.hole_id, source)
+        channels, stated_units = _read_channels(header, lines, end + 1, source, hole.hole_id)
+        hole.readings = read_sounding(channels, stated_units, hole.hole_id, source)
     return [hole]
 
 
@@ -67,9 +75,9 @@ def _read_header(lines: list[str]) -> Header:
     return header
 
 
-def _parts(value: str, least: int) -> list[str]:
+def _parts(value: str, minimum: int) -> list[str]:
     parts = [part.strip() for part in value.split(",")]
-    return parts + [""] * (least - len(parts))
+    return parts + [""] * (minimum - len(parts))
 
 
 def _last(header: Header, keyword: str) -> str:
@@ -107,7 +115,7 @@ def _water_table(value: float, label: str, hole: Hole, header: Header, source: S
     if re.search("diepte|depth", label, re.IGNORECASE) or _last(header, "PROJECTID") == "BRO":
         return value
     depth = hole.ground_level - value
-    if 0 <= depth <= 30:
+    if 0 <= depth <= _DEEPEST_WATER_TABLE:
         message = f"The groundwater value {value:g} is read as a level, as GEF defines it."
         source.report("note", message, hole.hole_id)
         return depth
@@ -132,17 +140,17 @@ def _read_channels(
     header: Header, lines: list[str], first: int, source: Source, hole_id: str
 ) -> tuple[Columns, dict[str, str]]:
     positions: dict[str, int] = {}
-    units: dict[str, str] = {}
+    stated_units: dict[str, str] = {}
     width = 0
     for info in header["COLUMNINFO"]:
         parts = _parts(info, 4)
         position = number(parts[0])
         quantity = next((n for n in map(number, parts[3:]) if math.isfinite(n)), 0)
         name = _CHANNEL_OF_QUANTITY.get(int(quantity))
-        if 1 <= position <= 250:
+        if 1 <= position <= _WIDEST:
             width = max(width, int(position))
             if name and name not in positions:
-                positions[name], units[name] = int(position) - 1, parts[1]
+                positions[name], stated_units[name] = int(position) - 1, parts[1]
     if not positions.keys() & {"qc", "qt"}:
         raise FileError("This GEF file has no column of cone resistance, so it is not a CPT.")
 
@@ -157,7 +165,7 @@ def _read_channels(
     if math.isfinite(stated_rows) and stated_rows != len(table):
         message = f"LASTSCAN says {stated_rows:g} rows, but {len(table)} were read."
         source.report("warning", message, hole_id)
-    return {name: table[:, position] for name, position in positions.items()}, units
+    return {name: table[:, position] for name, position in positions.items()}, stated_units
 
 
 def _read_numbers(

@@ -9,12 +9,25 @@ import numpy as np
 from ...core.errors import counted
 from ...core.table import Columns, take
 from .record import Hole, Problem, Source
+from .units_of_measure import DEEPEST
 
-# Records of one id that lie farther apart than this are different holes.
+# Records of one id that lie farther apart than this are different holes. In metres.
 SAME_HOLE = 5.0
+# Two surveys of one hole's ground level agree to this. In metres.
+_SAME_LEVEL = 0.1
+# Two reports of one specimen agree to this share, after rounding.
+_SAME_SPECIMEN = 0.02
+# What cones and the Earth allow, from the deepest trench to the highest peak. Lengths are metres.
+_POSSIBLE = {
+    "area_ratio": (0.3, 1.0),
+    "ground_level": (-11_000, 9_000),
+    "predrill_depth": (0, DEEPEST),
+    "water_depth": (-11_000, DEEPEST),
+}
 
 
 def join_within_file(records: list[Hole], source: Source) -> list[Hole]:
+    """One file's records, joined into holes. Impossible facts become NaN, and are reported."""
     for record in records:
         _check_header(record, source)
     holes = join_records(records, source.problems)
@@ -31,7 +44,10 @@ def join_within_file(records: list[Hole], source: Source) -> list[Hole]:
 
 
 def join_records(records: list[Hole], problems: list[Problem]) -> list[Hole]:
-    """Join the records that share an id, unless their positions or readings tell them apart."""
+    """Join the records that share an id, unless their positions or readings tell them apart.
+
+    Positions should be metres in one CRS. Readings that are lost are added to `problems`.
+    """
     by_id = defaultdict(list)
     for record in records:
         by_id[record.hole_id.casefold()].append(record)
@@ -80,7 +96,10 @@ def _continues(hole: Hole, push: Hole) -> bool:
     """Whether a push carries on where a sounding stopped, rather than repeating it."""
     if hole.source != push.source and not hole.distance_to(push) <= SAME_HOLE:
         return False
-    if hole.distance_to(push) > SAME_HOLE or abs(hole.ground_level - push.ground_level) > 0.1:
+    if (
+        hole.distance_to(push) > SAME_HOLE
+        or abs(hole.ground_level - push.ground_level) > _SAME_LEVEL
+    ):
         return False
     above, below = hole.readings["depth"], push.readings["depth"]
     if hole.source == push.source and hole.push != push.push and below[0] - above[0] > 1:
@@ -133,7 +152,7 @@ def absorb(hole: Hole, record: Hole) -> None:
             other
             for other in earlier[sample["depth"]]
             if all(
-                math.isclose(other[k], sample[k], rel_tol=0.02)
+                math.isclose(other[k], sample[k], rel_tol=_SAME_SPECIMEN)
                 for k in other.keys() & sample.keys() - {"lithology"}
             )
         )
@@ -148,12 +167,7 @@ def _check_header(hole: Hole, source: Source) -> None:
         hole.x = hole.y = math.nan
     if hole.area_ratio == 0:
         hole.area_ratio = math.nan
-    for name, low, high in (
-        ("area_ratio", 0.3, 1.0),
-        ("ground_level", -11_000, 9_000),
-        ("predrill_depth", 0, 300),
-        ("water_depth", -11_000, 300),
-    ):
+    for name, (low, high) in _POSSIBLE.items():
         value = getattr(hole, name)
         if value < low or value > high:
             source.report(

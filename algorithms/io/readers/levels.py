@@ -7,12 +7,15 @@ import numpy as np
 from ...core.table import Array
 from .record import Hole, Problem
 
-# Ground changes, and elevation models are coarse. More than this is worth a look.
+# Ground changes, and elevation models are coarse. More than this is worth a look. In metres.
 DEM_TOLERANCE = 1.5
 
 
 def check_levels(holes: list[Hole], dem_levels: Array | None, problems: list[Problem]) -> None:
-    """Fill missing ground levels from a DEM, and report doubtful ones and mixed datums."""
+    """Fill missing ground levels from a DEM, and add suspect ones and mixed datums to `problems`.
+
+    `dem_levels` has the DEM's level at each hole, in metres, with NaN where it has none.
+    """
     from_dem = np.full(len(holes), np.nan) if dem_levels is None else dem_levels
     datums = Counter(hole.datum.upper() for hole in holes if hole.datum)
     for hole, dem in zip(holes, from_dem.tolist(), strict=True):

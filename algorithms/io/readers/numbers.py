@@ -22,17 +22,22 @@ VOIDS = (
     -99999.0,
     -999999.0,
 )
+# What people type for "no value". NP is a non-plastic soil.
 _BLANKS = {"", "-", "--", "---", "na", "n/a", "#n/a", "nan", "null", "none", "np", "?", "–", "—"}
+# Typographic minus signs, and the spaces and apostrophes that group thousands
 _TIDY = str.maketrans({"−": "-", "–": "-", " ": "", "\xa0": "", "\u202f": "", "'": "", "’": ""})
 _GROUPED = {
     ".": re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?"),
     ",": re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"),
 }
+# As in 1,234, where the mark may be for decimals or thousands
 _EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _MARKED = re.compile(r"[-+]?[\d.,]*[.,]\d+([eE][-+]?\d+)?")
 
 
 class Parsed(NamedTuple):
+    """Numbers, with NaN for none, and the rows that were unreadable or had an overflow mark."""
+
     values: Array
     unreadable: list[int]
     overflowed: list[int]
@@ -46,7 +51,7 @@ def number(text: str | None) -> float:
 
 
 def parse_column(cells: Sequence[str], decimal: str = ".") -> Parsed:
-    """A column of cells, with the rows that held something other than a number or a blank."""
+    """The numbers in a column of cells, whose decimal mark is "." or ","."""
     unreadable: list[int] = []
     overflowed: list[int] = []
     values = _plain_numbers(cells, decimal)
@@ -67,6 +72,7 @@ def parse_column(cells: Sequence[str], decimal: str = ".") -> Parsed:
 
 
 def without_voids(values: Array) -> Array:
+    """The values, with NaN in place of the usual marks for "not measured"."""
     if (values <= max(VOIDS)).any():
         return np.where(np.isin(values, VOIDS), np.nan, values)
     return values

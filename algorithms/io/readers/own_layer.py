@@ -14,25 +14,24 @@ from .sheet import TEXT_QUANTITIES, Sheet, meanings
 from .sheet_holes import holes_in
 from .vocabulary import understand
 
+# A field is taken for one of these by its name alone. The others would be guesses.
 _FOUND_BY_NAME = {
     *("hole_id", "x", "y", "depth", "length", "z", "elevation", "ground_level", "datum"),
-    *(
-        "qc",
-        "fs",
-        "u2",
-        "predrill_depth",
-        "water_depth",
-        "area_ratio",
-        "zero_reference",
-        "synthetic",
-    ),
+    *("qc", "fs", "u2", "predrill_depth", "water_depth", "area_ratio", "zero_reference"),
+    "synthetic",
 }
+# The quantities that share the user's unit of depth
+_LENGTHS = ("depth", "length", "z", "elevation", "ground_level", "predrill_depth", "water_depth")
 
 
 def choose_columns(
-    fields: Columns, chosen: dict[str, str], units: dict[str, str], progress: Progress
+    fields: Columns, chosen: dict[str, str], chosen_units: dict[str, str], progress: Progress
 ) -> tuple[Columns, dict[str, str]]:
-    """The column and unit of each quantity: as the user chose, or else by the fields' names."""
+    """The column and the unit of measure of each quantity, from a layer's `fields`.
+
+    `chosen` has the field that the user named for a quantity, and `chosen_units` its unit. The rest
+    are told from the fields' names.
+    """
     spare = [name for name in fields if name not in map(standard_name, chosen.values())]
     names = {
         quantity: spare[i]
@@ -47,23 +46,13 @@ def choose_columns(
     stated = {}
     for quantity, name in names.items():
         heading = understand(name)
-        is_length = quantity in (
-            "depth",
-            "length",
-            "z",
-            "elevation",
-            "ground_level",
-            "predrill_depth",
-            "water_depth",
-        )
-        stated[quantity] = units.get("depth" if is_length else quantity) or (
-            heading.unit if heading else ""
-        )
+        unit = chosen_units.get("depth" if quantity in _LENGTHS else quantity)
+        stated[quantity] = unit or (heading.unit if heading else "")
     return {quantity: fields[name] for quantity, name in names.items()}, stated
 
 
 def log_problems(problems: list[Problem], progress: Progress) -> None:
-    """Each kind of problem once, with the soundings that have it."""
+    """Tell `progress` each kind of problem once, with the soundings that have it."""
     holes = defaultdict(list)
     for problem in problems:
         holes[problem.severity, problem.message].append(problem.hole_id)
@@ -73,9 +62,12 @@ def log_problems(problems: list[Problem], progress: Progress) -> None:
 
 
 def holes_from_columns(
-    columns: Columns, xy: Array, units: dict[str, str], source: Source
+    columns: Columns, xy: Array, stated_units: dict[str, str], source: Source
 ) -> list[Hole]:
-    """`columns` and `units` are keyed by quantity. Without ids, each position is a sounding."""
+    """Holes in metres and MPa. Without ids, each position is a sounding.
+
+    `columns` and `stated_units` are keyed by quantity. `xy` is in metres, a row a reading.
+    """
     if not columns.keys() & {"depth", "length", "z", "elevation"} or "qc" not in columns:
         raise FileError("Choose the fields that hold the depth (or elevation) and qc.")
     columns = columns | {"x": xy[:, 0], "y": xy[:, 1]}
@@ -85,16 +77,16 @@ def holes_from_columns(
         names = text_array([f"CPT{number + 1}" for number in place.ravel().tolist()])
         columns["hole_id"] = over_runs(names, starts, len(xy))
         source.report("note", "There is no id field, so each position is taken as one sounding.")
-    sheet = ColumnSheet(columns, units, source)
+    sheet = ColumnSheet(columns, stated_units, source)
     return join_within_file(holes_in(sheet, "readings"), source)
 
 
 class ColumnSheet(Sheet):
     """A sheet of a layer's columns. Its numbers need no parsing, unless they are stored as text."""
 
-    def __init__(self, columns: Columns, units: dict[str, str], source: Source) -> None:
+    def __init__(self, columns: Columns, stated_units: dict[str, str], source: Source) -> None:
         self._stored = list(columns.values())
-        stated = [units.get(name, "") for name in columns]
+        stated = [stated_units.get(name, "") for name in columns]
         super().__init__(list(columns), stated, [], range(1, len(columns["qc"]) + 1), source)
 
     def numbers(self, quantity: str) -> Array:

@@ -11,10 +11,17 @@ from .units_of_measure import DEEPEST, length_factor, to_megapascals, unit_named
 # The channels that a reader may hand over. Angles are degrees from the vertical.
 CHANNELS = ("depth", "length", "qc", "qt", "fs", "u2", "inclination", "tilt_a", "tilt_b")
 _OPTIONAL = ("fs", "u2", "area_ratio")
+# Loggers may start recording before the cone touches the ground. In metres of depth.
+_SHALLOWEST = -1.0
+# No rod bends this far from the vertical, so such an angle is a void or a fault. In degrees.
+_MAXIMUM_INCLINATION = 60
 
 
 def standard_units(raw: Columns, stated: dict[str, str], source: Source) -> Columns:
-    """Convert the channels of one sounding, or of all that share a table's columns."""
+    """Raw channels in metres down and MPa, from the unit that is `stated` for each.
+
+    They are those of one sounding, or of all that share a table's columns. Angles stay degrees.
+    """
     channels = {name: without_voids(values) for name, values in raw.items()}
     channels = {name: values for name, values in channels.items() if np.isfinite(values).any()}
     for name in ("depth", "length"):
@@ -33,13 +40,13 @@ def standard_units(raw: Columns, stated: dict[str, str], source: Source) -> Colu
 
 
 def sounding_readings(channels: Columns, hole_id: str, source: Source) -> Columns:
-    """One sounding's readings, from channels in standard units."""
+    """One sounding's readings in order of true depth, from channels in metres and MPa."""
     along = channels["depth"]
     if "length" in channels and np.isfinite(channels["length"]).sum() >= np.isfinite(along).sum():
         along = channels["length"]
     else:
         channels = {name: values for name, values in channels.items() if name != "length"}
-    rows = np.flatnonzero((along >= -1) & (along <= DEEPEST))
+    rows = np.flatnonzero((along >= _SHALLOWEST) & (along <= DEEPEST))
     if len(rows) < len(along):
         lost = counted(len(along) - len(rows), "row")
         source.report("warning", f"Left out {lost} with no depth, or an impossible one.", hole_id)
@@ -57,6 +64,7 @@ def sounding_readings(channels: Columns, hole_id: str, source: Source) -> Column
 
 
 def read_sounding(raw: Columns, stated: dict[str, str], hole_id: str, source: Source) -> Columns:
+    """One sounding's readings in metres and MPa, from raw channels in their `stated` units."""
     return sounding_readings(standard_units(raw, stated, source), hole_id, source)
 
 
@@ -71,7 +79,7 @@ def _downward_metres(values: Array, name: str, stated: str, source: Source) -> A
             "If it is not in metres, state its unit in the file or set DEPTH_UNIT."
         )
     if not unit_named(stated):
-        unit = source.units.get("depth", "m")
+        unit = source.chosen_units.get("depth", "m")
         source.report("note", f"The {name} has no unit and is read as {unit} (DEPTH_UNIT).")
     return metres
 
@@ -86,7 +94,7 @@ def _true_depth(channels: Columns, hole_id: str, source: Source) -> Array:
         shortfall = np.interp(length, length[known], (length - depth)[known])
         return np.where(known, depth, length - shortfall)
     angle = _inclination(channels)
-    known = np.abs(angle) < 60
+    known = np.abs(angle) < _MAXIMUM_INCLINATION
     if not angle[known].any():
         return length
     source.report("note", "Depth is corrected for inclination from penetration length.", hole_id)

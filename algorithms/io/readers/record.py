@@ -3,27 +3,31 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
 from charset_normalizer import from_bytes
 
 from ...core.errors import CptError, some_of
 from ...core.progress import Progress
-from ...core.table import Columns
+from ...core.table import Array, Columns
 
 # An error is something refused, a warning something repaired or doubted, a note an assumption.
 Severity = Literal["error", "warning", "note"]
 
 # The type of hole that marks a synthetic sounding in AGS files
 SYNTHETIC_TYPE = "SYN"
+# The facts that one record of a hole can take from another
 HEADER_NUMBERS = ("x", "y", "ground_level", "predrill_depth", "water_depth", "area_ratio")
 HEADER_TEXTS = ("crs", "datum", "zero_reference")
 
 
 class Problem(NamedTuple):
+    """Something refused, repaired or assumed, with the file, line and hole where known."""
+
     source: str
     line: int | None
     hole_id: str
@@ -32,6 +36,8 @@ class Problem(NamedTuple):
 
 
 class LogLayer(NamedTuple):
+    """A layer of a borehole log. Its depths are metres below the ground."""
+
     top_depth: float
     base_depth: float
     lithology: str = ""
@@ -69,6 +75,7 @@ class Hole:
 
     @property
     def has_data(self) -> bool:
+        """Whether it is more than a position."""
         return bool(self.readings or self.log or self.samples)
 
     @property
@@ -76,7 +83,7 @@ class Hole:
         return len(self.readings["depth"]) if self.readings else 0
 
     def distance_to(self, other: Hole) -> float:
-        """NaN where either has no position."""
+        """In the positions' unit, which is metres once placed. NaN where either has none."""
         return math.hypot(self.x - other.x, self.y - other.y)
 
     def complete_from(self, other: Hole) -> None:
@@ -89,6 +96,11 @@ class Hole:
             setattr(self, name, getattr(self, name) or getattr(other, name))
 
 
+def positions(holes: Sequence[Hole]) -> Array:
+    """A row of x and y for each hole, with NaN where it has no position."""
+    return np.array([(hole.x, hole.y) for hole in holes], dtype=float).reshape(-1, 2)
+
+
 class FileError(CptError):
     """A file, or a part of one, that cannot be read."""
 
@@ -99,19 +111,21 @@ class FileError(CptError):
 
 @dataclass
 class Source:
-    """A file being read. `units` holds the user's choices for channels that state none."""
+    """A file being read. `chosen_units` are the user's, for channels that state none."""
 
     name: str
     data: bytes
-    units: Mapping[str, str] = field(default_factory=dict)
+    chosen_units: Mapping[str, str] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
     progress: Progress = field(default_factory=Progress)
 
     @property
     def stem(self) -> str:
+        """The file's name without its folder or extension."""
         return PurePosixPath(self.name).stem
 
     def text(self) -> str:
+        """The file's content, decoded."""
         # Unrestricted, the detector takes Dutch GEF files for Big5.
         encodings = ["utf_8", "utf_16", "utf_32", "cp1252"]
         match = from_bytes(self.data, cp_isolation=encodings, threshold=10.0).best()
@@ -122,6 +136,7 @@ class Source:
     def report(
         self, severity: Severity, message: str, hole_id: str = "", line: int | None = None
     ) -> None:
+        """Add a problem of this file, and of a hole or a line if given."""
         self.problems.append(Problem(self.name, line, hole_id, severity, message))
 
     def report_lines(

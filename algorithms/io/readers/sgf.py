@@ -7,9 +7,11 @@ from .numbers import number, parse_column
 from .readings import read_sounding
 from .record import FileError, Hole, Source, split_lines
 
+# The codes in HM that mean a CPT or CPTu
 _CPT_METHODS = {"7", "07", "107", "107A", "107B"}
 # FS comes before F, which loggers that write FS use for flags.
 _CHANNELS = {"depth": ("D",), "qc": ("QC", "Q"), "fs": ("FS", "F"), "u2": ("U",)}
+# The format fixes the units of measure, so files state none.
 _UNITS = {"depth": "m", "qc": "MPa", "fs": "kPa", "u2": "kPa"}
 _PAIR = re.compile(r"(?:^|,)\s*([A-Za-z][A-Za-z0-9]*)\s*=\s*([^,]*(?:,\d+(?=\s*(?:,|$)))?)")
 _SIGNATURE = re.compile(r"^\s*\$\s*$.*?\bH[A-Z]=", re.MULTILINE | re.DOTALL | re.IGNORECASE)
@@ -18,10 +20,12 @@ Row = tuple[int, dict[str, str]]
 
 
 def is_sgf(start: str) -> bool:
+    """Whether the start of a file's text is an SGF header."""
     return "$" in start and bool(_SIGNATURE.search(start.replace("\r", "\n")))
 
 
 def read_sgf(text: str, source: Source) -> list[Hole]:
+    """The CPTs among a file's tests, in metres and MPa, and in the file's own CRS."""
     tests: list[tuple[int, dict[str, str], list[Row]]] = []
     in_header = False
     for line_number, line in enumerate(split_lines(text), 1):
@@ -62,6 +66,7 @@ def _pairs(line: str) -> dict[str, str]:
 
 def _read_test(name: str, header: dict[str, str], rows: list[Row], source: Source) -> Hole:
     hole = Hole(name, source.name, number(header.get("HX")), number(header.get("HY")))
+    # In metres, Nordic northings pass five million, and eastings never do.
     if hole.x > 5e6 > hole.y:
         source.report("note", "HX is read as the northing, as Nordic surveys write it.", name)
         hole.x, hole.y = hole.y, hole.x

@@ -14,15 +14,17 @@ from .numbers import decimal_mark, parse_column
 from .record import FileError, Source
 from .vocabulary import SAMPLE_PROPERTIES, Heading, understand
 
+# These are never read as numbers, even if they look like them.
 TEXT_QUANTITIES = {
     *("hole_id", "push", "crs", "utm_zone", "datum", "zero_reference", "synthetic"),
     *("lithology", "formation", "description", "specimen", "sample"),
 }
+# Between blocks the user can cancel, and one bad cell slows only its own block.
 _NUMBERS_AT_ONCE = 200_000
 
 
 def meanings(headings: Sequence[str]) -> dict[str, tuple[int, Heading]]:
-    """The column that best stands for each quantity."""
+    """For each quantity among the headings, the index and meaning of its best column."""
     known = [(i, found) for i, text in enumerate(headings) if (found := understand(text))]
     best_last = sorted(known, key=lambda column: (column[1].rank, column[0]), reverse=True)
     return {heading.quantity: (i, heading) for i, heading in best_last}
@@ -47,7 +49,7 @@ class Sheet:
     """It has a column of cells per heading. `facts` are the named values above the table."""
 
     headings: list[str]
-    units: list[str]
+    stated_units: list[str]
     cells: Sequence[list[str]]
     lines: Sequence[int]
     source: Source
@@ -63,11 +65,15 @@ class Sheet:
 
     @property
     def kind(self) -> str:
+        """ "readings", "log", "samples" or "locations", or "" if nothing of use."""
         return kind_of(list(self._columns))
 
     def unit(self, quantity: str) -> str:
+        """A column's unit of measure as it is written, in its heading or the row below."""
         column, heading = self._columns[quantity]
-        return heading.unit or (self.units[column].strip(" ()[]") if self.units else "")
+        return heading.unit or (
+            self.stated_units[column].strip(" ()[]") if self.stated_units else ""
+        )
 
     def texts(self, quantity: str) -> list[str]:
         """A column's cells, or blanks where there is no such column."""
@@ -77,6 +83,7 @@ class Sheet:
         return self._cells(self._columns[quantity][0])
 
     def numbers(self, quantity: str) -> Array:
+        """A column in its stated unit, with NaN for blanks. Unreadable cells are reported."""
         cells = self.texts(quantity)
         values, unreadable, overflowed = np.empty(len(cells)), [], []
         for block in blocks(len(cells), _NUMBERS_AT_ONCE):

@@ -23,13 +23,17 @@ _FACTS = (
 )
 _ZERO_REFERENCES = {"sb": "seabed", "seabed": "seabed", "surface": "surface", "deck": "surface"}
 # A position that moves farther than this under one id is another sounding. Rods drift less.
-_DRIFT = 10.0
+_DRIFT = 10.0  # metres
+# Many runs shorter than this are shuffled rows, not pushes. In readings.
+_SHORTEST_PUSH = 5
+# No rock is typically this strong, so such values are in another unit. In MPa.
+_MAXIMUM_STRENGTH = 500
 
 Facts = dict[str, float | str]
 
 
 def holes_in(sheet: Sheet, kind: str = "") -> list[Hole]:
-    """A record for each hole in a sheet, holding what that sheet says of it."""
+    """A record for each hole in a sheet, in metres and MPa. `kind` overrides the sheet's own."""
     kind = kind or sheet.kind
     if not len(sheet):
         raise FileError("The table has headings but no rows.")
@@ -73,7 +77,7 @@ def _groups(ids: Array, columns: Columns) -> Iterator[tuple[str, Array]]:
 
 
 def _metres(sheet: Sheet, quantity: str) -> Array:
-    unit = unit_named(sheet.unit(quantity)) or sheet.source.units.get("depth", "m")
+    unit = unit_named(sheet.unit(quantity)) or sheet.source.chosen_units.get("depth", "m")
     return without_voids(sheet.numbers(quantity)) * LENGTH_UNITS.get(unit, 1.0)
 
 
@@ -143,14 +147,14 @@ def _soundings(sheet: Sheet, ids: Array, columns: Columns) -> list[Hole]:
     raw = {name: sheet.numbers(name) for name in names if name != "qt"}
     if "qt" in names and not np.isfinite(raw.get("qc", np.nan)).any():
         raw["qt"] = sheet.numbers("qt")
-    units = {name: sheet.unit(name) for name in names}
+    stated_units = {name: sheet.unit(name) for name in names}
     if "fs" not in sheet and (
         unknown := [h for h in sheet.headings if h.strip() and not understand(h)]
     ):
         message = f"No column is recognised as fs. These are not used: {some_of(unknown, 8)}."
         sheet.source.report("note", message)
-    _use_heights(sheet, raw, units, columns, ids)
-    channels = standard_units(raw, units, sheet.source)
+    _use_heights(sheet, raw, stated_units, columns, ids)
+    channels = standard_units(raw, stated_units, sheet.source)
     sheet.source.progress.check()
     pushes = text_array(sheet.texts("push"))
 
@@ -160,7 +164,7 @@ def _soundings(sheet: Sheet, ids: Array, columns: Columns) -> list[Hole]:
         sheet.source.progress.check()
         if len(groups) > 1:
             for channel, values in without_misfits(
-                take(channels, rows), units, name, sheet.source
+                take(channels, rows), stated_units, name, sheet.source
             ).items():
                 channels[channel][rows] = values
         for push_rows in _pushes(rows, pushes, channels):
@@ -187,12 +191,11 @@ def _pushes(rows: Array, pushes: Array, channels: Columns) -> list[Array]:
     )
     restarts = np.flatnonzero(np.diff(depth[rows]) < 0) + 1
     parts = np.split(rows, restarts)
-    # Many short runs are shuffled rows, not pushes.
-    return parts if min(len(part) for part in parts) >= 5 else [rows]
+    return parts if min(len(part) for part in parts) >= _SHORTEST_PUSH else [rows]
 
 
 def _use_heights(
-    sheet: Sheet, raw: Columns, units: dict[str, str], columns: Columns, ids: Array
+    sheet: Sheet, raw: Columns, stated_units: dict[str, str], columns: Columns, ids: Array
 ) -> None:
     """Work out whether a column called z or elevation is a depth, a level or the ground level."""
     name = next((name for name in ("elevation", "z") if name in sheet), None)
@@ -221,7 +224,7 @@ def _use_heights(
         raw["depth"] = np.round(ground - height, 4)
     else:
         raise FileError("The table has levels but no depth. Add a depth or a ground_level column.")
-    units["depth"] = "m"
+    stated_units["depth"] = "m"
 
 
 def _log_layers(sheet: Sheet) -> list[LogLayer | None]:
@@ -274,7 +277,7 @@ def _property(sheet: Sheet, name: str) -> Array:
     if name in ("ucs", "point_load"):
         unit = unit_named(stated)
         if unit not in PRESSURE_UNITS and np.isfinite(values).any():
-            if np.nanmedian(values) > 500:
+            if np.nanmedian(values) > _MAXIMUM_STRENGTH:
                 message = (
                     f"{name} was left out: it is too high for MPa. State its unit in the file."
                 )

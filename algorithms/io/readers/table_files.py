@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, pairwise
+from typing import Any
 
 from ...core.progress import Progress
 from .cells import Cells
@@ -16,14 +17,20 @@ from .units_of_measure import unit_named
 from .vocabulary import understand
 from .workbook import Worksheet
 
-# How far down a file its headings may stand.
+# How far down a file its headings may stand: past any contractor's block of facts.
 _HEADER_ROWS = 200
+# A longer line is no row of headings, and would be slow to try. In characters.
+_LONGEST_HEADINGS = 20_000
+# Often enough for Cancel to feel immediate
+_ROWS_BETWEEN_CHECKS = 10_000
+# A comma may be a decimal mark, so tabs and semicolons are tried before it.
 _SEPARATORS = ("\t", ";", ",", "|")
 # Cells of aligned text. A heading keeps its unit and, if the gaps are wide, its single spaces.
 _ALIGNED_HEADINGS = (
     re.compile(r"\S+(?: (?:\d\b|[(\[]\S*[)\]]))*"),
     re.compile(r"\S+(?: \S+)*"),
 )
+# Totals stand within this many rows of the end. Higher up, "Max" may be a sounding's id.
 _SUMMARY_ROWS = 10
 _SUMMARY = re.compile(
     r"(?i)\s*((grand |sub)?tota+ls?|sum|summe|mean|average|min(imum)?|max(imum)?)\W*"
@@ -38,9 +45,10 @@ Numbered = tuple[int, list[str]]
 
 
 def read_text_table(text: str, source: Source) -> list[Hole]:
+    """The holes in delimited or aligned text, in metres and MPa, and in the file's own CRS."""
     lines = split_lines(text)
     for i, line in enumerate(lines[:_HEADER_ROWS]):
-        if len(line) > 20_000:
+        if len(line) > _LONGEST_HEADINGS:
             continue
         for separator in _SEPARATORS:
             if separator in line and _are_headings(_split(line, separator)):
@@ -58,6 +66,7 @@ def read_text_table(text: str, source: Source) -> list[Hole]:
 
 
 def read_worksheets(sheets: dict[str, Worksheet], source: Source) -> list[Hole]:
+    """The holes in worksheets, by name, in metres and MPa, and in the file's own CRS."""
     found, settings = {}, []
     for name, rows in sheets.items():
         top = [cells for _, cells in islice(rows, _HEADER_ROWS)]
@@ -111,18 +120,33 @@ def _split(line: str, separator: str) -> list[str]:
 def _delimited(
     lines: list[str], first_line: int, separator: str, progress: Progress
 ) -> Iterator[Numbered]:
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    """Rows of cells, each with the number of the line that it ends on."""
+    if not _has_multiline_cell(lines, first_line, separator, progress):
+        return _lenient_rows(lines, first_line, separator)
+    # Here a stray quotation mark could swallow rows, so every one must be in its place.
+    ended = (f"{line}\n" for line in lines)
+    return _numbered(csv.reader(ended, delimiter=separator, strict=True), first_line)
+
+
+def _has_multiline_cell(
+    lines: list[str], first_line: int, separator: str, progress: Progress
+) -> bool:
+    if not any('"' in line for line in lines):
+        return False
+    for start, (end, _) in enumerate(_lenient_rows(lines, first_line, separator), first_line):
+        if not start % _ROWS_BETWEEN_CHECKS:
+            progress.check()
+        if end > start:
+            return True
+    return False
+
+
+def _lenient_rows(lines: list[str], first_line: int, separator: str) -> Iterator[Numbered]:
+    return _numbered(csv.reader(lines, delimiter=separator, skipinitialspace=True), first_line)
+
+
+def _numbered(reader: Any, first_line: int) -> Iterator[Numbered]:
     try:
-        for count, _ in enumerate(reader if any('"' in line for line in lines) else [], 1):
-            if not count % 10_000:
-                progress.check()
-            if count < reader.line_num:
-                # A quoted cell runs over lines, so a stray quotation mark could swallow rows.
-                ended = (f"{line}\n" for line in lines)
-                reader = csv.reader(ended, delimiter=separator, strict=True)
-                break
-        else:
-            reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         for row in reader:
             yield first_line + reader.line_num - 1, row
     except csv.Error as error:
@@ -168,7 +192,7 @@ def _sheet(
         for name, (column, _) in meanings(headings).items()
         if name in ("depth", "length", "z", "elevation", "top_depth", "qc", "x", "longitude")
     ]
-    units: list[str] = []
+    stated_units: list[str] = []
     data = Cells(source.progress)
     lines = data.lines
     broken: list[int] = []
@@ -187,8 +211,8 @@ def _sheet(
             source.report("warning", "Left out a row of totals or statistics.", line=line)
             continue
         if not lines and not any(math.isfinite(number(cells[column])) for column in numeric):
-            if not units and any(unit_named(cell) for cell in cells):
-                units = cells
+            if not stated_units and any(unit_named(cell) for cell in cells):
+                stated_units = cells
                 continue
             if cells[0].strip().upper() == "TYPE" or not "".join(cells).strip("-_= "):
                 continue
@@ -201,22 +225,24 @@ def _sheet(
         )
     source.report_lines("warning", f"Left out a row that does not have {width} columns.", broken)
     columns = data.columns(width)
-    units = _lift_units(headings, units or [""] * width, columns)
-    return Sheet(headings, units, columns, lines, source, facts=_facts(above))
+    stated_units = _lift_units(headings, stated_units or [""] * width, columns)
+    return Sheet(headings, stated_units, columns, lines, source, facts=_facts(above))
 
 
-def _lift_units(headings: list[str], units: list[str], columns: list[list[str]]) -> list[str]:
+def _lift_units(
+    headings: list[str], stated_units: list[str], columns: list[list[str]]
+) -> list[str]:
     """A unit typed in a column's cells, as in "1.5 MPa", becomes that of the column."""
     for quantity, (column, heading) in meanings(headings).items():
         typed = map(_WITH_UNIT.fullmatch, columns[column][:50])
         unit = next((unit_named(match[2]) for match in typed if match), "")
-        agrees = unit_named(heading.unit or units[column]) in ("", unit)
+        agrees = unit_named(heading.unit or stated_units[column]) in ("", unit)
         if unit and agrees and quantity not in TEXT_QUANTITIES:
-            units[column] = unit
+            stated_units[column] = unit
             for row, cell in enumerate(columns[column]):
                 if (match := _WITH_UNIT.fullmatch(cell)) and unit_named(match[2]) == unit:
                     columns[column][row] = match[1]
-    return units
+    return stated_units
 
 
 def _facts(rows: Iterable[list[str]]) -> dict[str, tuple[str, str]]:

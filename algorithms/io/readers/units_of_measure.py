@@ -10,6 +10,7 @@ import numpy as np
 from ...core.table import Array, Columns
 from .record import FileError, Severity, Source
 
+# In m/s2, to turn a unit weight into a density
 GRAVITY = 9.81
 # Factors to MPa and to metres. These are the choices that the tools offer.
 PRESSURE_UNITS = {
@@ -50,15 +51,21 @@ _SPELLINGS = {
     "deg": "deg degree degrees graden grad °",
 }
 _UNIT_OF = {word: unit for unit, words in _SPELLINGS.items() for word in words.split()}
+# Factors to Mg/m3
 _DENSITY_UNITS = {"Mg/m3": 1.0, "kg/m3": 1e-3, "kN/m3": 1 / GRAVITY}
 
-# The limits of what soil and cones can do, in metres and MPa.
+# Deeper than CPTs go, even down a borehole, so a greater depth is in another unit. In metres.
 DEEPEST = 300.0
-_HIGHEST_QC = 150.0
-_LEAST_OVERBURDEN = 0.008
+# More than cones are built to bear. In MPa.
+_MAXIMUM_QC = 150.0
+# Lighter than saturated peat, so it gives the minimum overburden. In MPa per metre.
+_MINIMUM_UNIT_WEIGHT = 0.008
+# fs / qc, well beyond sensitive clay and peat, yet too narrow to fit both MPa and kPa
 _FRICTION_RATIOS = (0.0004, 0.35)
-_HIGHEST_U2 = 12.0
-_DEEPEST_SUCTION = -3.0
+# The water pressure at a seabed over a kilometre deep. In MPa.
+_MAXIMUM_U2 = 12.0
+# Suction is limited by cavitation, but a cone zeroed on a deep seabed reads lower. In MPa.
+_MINIMUM_U2 = -3.0
 
 
 @lru_cache(maxsize=1024)
@@ -71,8 +78,8 @@ def unit_named(text: str) -> str:
 
 
 def length_factor(stated: str, name: str, source: Source) -> float:
-    """Metres per unit of a length column."""
-    unit = unit_named(stated) or source.units.get("depth", "")
+    """Metres per unit of the length column `name`, by its `stated` unit or else the user's."""
+    unit = unit_named(stated) or source.chosen_units.get("depth", "")
     if not unit and stated.strip(" -"):
         raise FileError(f"The unit '{stated}' of {name} is not known. Set DEPTH_UNIT.")
     if unit and unit not in LENGTH_UNITS:
@@ -81,7 +88,10 @@ def length_factor(stated: str, name: str, source: Source) -> float:
 
 
 def to_megapascals(channels: Columns, stated: dict[str, str], source: Source) -> Columns:
-    """Convert qc, fs and u2, beside a `depth` in metres. A channel with no sure unit is refused."""
+    """The channels with qc, fs and u2 in MPa, from the unit that is `stated` for each.
+
+    Their `depth` must be metres. A channel with no sure unit is refused.
+    """
     converted = dict(channels)
     for name, is_possible in _CHECKS:
         if name not in channels:
@@ -107,10 +117,15 @@ def to_megapascals(channels: Columns, stated: dict[str, str], source: Source) ->
 def without_misfits(
     channels: Columns, stated: dict[str, str], hole_id: str, source: Source
 ) -> Columns:
-    """One sounding of a table, less any channel that cannot be in the unit of the others."""
+    """One sounding's channels, in metres and MPa, with NaN for any that is impossible.
+
+    The soundings of a table share one unit per column, which may not fit them all.
+    """
     fitting = dict(channels)
     for name, is_possible in _CHECKS:
-        is_guess = name != "u2" and not (unit_named(stated.get(name, "")) or name in source.units)
+        is_guess = name != "u2" and not (
+            unit_named(stated.get(name, "")) or name in source.chosen_units
+        )
         values = channels.get(name)
         if (
             values is not None
@@ -150,7 +165,7 @@ def _settle(name: str, stated: str, channels: Columns, is_possible: _Check, sour
     if unit in PRESSURE_UNITS and fits(unit, is_guess=False):
         return unit
     parameter = f"{name.upper()}_UNIT"
-    if chosen := source.units.get(name):
+    if chosen := source.chosen_units.get(name):
         if not fits(chosen, is_guess=False):
             raise FileError(f"{name} is not physically possible in {chosen}. Check {parameter}.")
         source.report("note", f"{name} is read as {chosen}, as {parameter} says.")
@@ -164,8 +179,8 @@ def _settle(name: str, stated: str, channels: Columns, is_possible: _Check, sour
         raise FileError(f"{name} is stated in '{stated}', not a known pressure. Set {parameter}.")
     possible = [unit for unit in ("MPa", "kPa") if fits(unit, is_guess=True)]
     if len(possible) != 1:
-        doubt = "either MPa or kPa" if possible else "neither MPa nor kPa"
-        raise FileError(f"{name} has no unit, and its values fit {doubt}. Set {parameter}.")
+        fitting = "either MPa or kPa" if possible else "neither MPa nor kPa"
+        raise FileError(f"{name} has no unit, and its values fit {fitting}. Set {parameter}.")
     source.report(
         "note", f"{name} has no unit. Of MPa and kPa only {possible[0]} is possible, so it is used."
     )
@@ -183,9 +198,9 @@ def _possible_qc(qc: Array, channels: Columns, is_guess: bool) -> bool:
     high = _quantile(qc, 0.98)
     # A cone bears at least the weight of the soil above it.
     depth = channels["length" if "length" in channels else "depth"]
-    overburden = _LEAST_OVERBURDEN * np.nan_to_num(_quantile(depth, 0.9))
-    least = max(0.02, overburden) if is_guess else 0.3 * overburden
-    return bool(least <= high <= _HIGHEST_QC)
+    overburden = _MINIMUM_UNIT_WEIGHT * np.nan_to_num(_quantile(depth, 0.9))
+    minimum = max(0.02, overburden) if is_guess else 0.3 * overburden
+    return bool(minimum <= high <= _MAXIMUM_QC)
 
 
 def _possible_fs(fs: Array, channels: Columns, is_guess: bool) -> bool:
@@ -201,9 +216,9 @@ def _possible_fs(fs: Array, channels: Columns, is_guess: bool) -> bool:
 def _possible_u2(u2: Array, channels: Columns, is_guess: bool) -> bool:
     high = _quantile(np.abs(u2), 0.95)
     if not is_guess:
-        return high <= _HIGHEST_U2
-    limit = min(_HIGHEST_U2, 2 * _quantile(channels["qc"], 0.98))
-    return 0.002 <= high <= limit and _quantile(u2, 0.02) >= _DEEPEST_SUCTION
+        return high <= _MAXIMUM_U2
+    limit = min(_MAXIMUM_U2, 2 * _quantile(channels["qc"], 0.98))
+    return 0.002 <= high <= limit and _quantile(u2, 0.02) >= _MINIMUM_U2
 
 
 _CHECKS = (("qc", _possible_qc), ("fs", _possible_fs), ("u2", _possible_u2))

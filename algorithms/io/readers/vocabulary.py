@@ -92,6 +92,7 @@ _MEANINGS = {
     for quantity, names in _NAMES.items()
     for rank, name in enumerate(names.split())
 }
+# The laboratory results, which close the table above
 SAMPLE_PROPERTIES = tuple(list(_NAMES)[list(_NAMES).index("moisture") :])
 
 _BRACKETED = re.compile(r"(.*?)[(\[]([^()\[\]]*)[)\]]\W*")
@@ -99,6 +100,8 @@ _SUFFIXED = re.compile(r"(.*?)(?:\s+in\s+|[\s_,/]+)([A-Za-z%°]+(?:/\w+)?)\W*")
 
 
 class Heading(NamedTuple):
+    """A quantity and its unit of measure as written. Of two headings, the lower rank wins."""
+
     quantity: str
     unit: str
     rank: int

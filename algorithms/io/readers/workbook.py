@@ -27,6 +27,7 @@ class Worksheet:
         self._rows: list[str] = []
 
     def add(self, line: int, cells: list[str]) -> None:
+        """Append a row of cells, with its number in the worksheet."""
         self.lines.append(line)
         self._rows.append(_BETWEEN_CELLS.join(cells))
 
@@ -40,7 +41,7 @@ class Worksheet:
 def read_workbook(
     names: list[str], read_part: Callable[[str], bytes], progress: Progress
 ) -> dict[str, Worksheet]:
-    """Each worksheet by name, given the workbook's parts."""
+    """Each worksheet by name, given the `names` of the workbook's parts and a way to read one."""
     try:
         targets = {
             link.get("Id"): posixpath.join("/xl", link.get("Target", "")).lstrip("/")

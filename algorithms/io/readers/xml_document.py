@@ -12,6 +12,7 @@ Element: TypeAlias = Any
 
 
 def parse_xml(data: bytes) -> Element:
+    """The root of a document. No entity is expanded, and nothing outside it is opened."""
     parser = etree.XMLParser(
         resolve_entities=False,
         no_network=True,
@@ -29,10 +30,12 @@ def parse_xml(data: bytes) -> Element:
 
 
 def local_name(element: Element) -> str:
+    """An element's tag without its namespace."""
     return str(element.tag).rpartition("}")[2]
 
 
 def all_named(element: Element, *names: str) -> list[Element]:
+    """The element and its descendants that have any of the names, in order."""
     return list(element.iter(*(f"{{*}}{name}" for name in names)))
 
 
@@ -45,11 +48,13 @@ def find(element: Element | None, *path: str) -> Element | None:
 
 
 def text_of(element: Element | None, *path: str) -> str:
+    """The text of what `find` finds, or ""."""
     found = find(element, *path)
     return "" if found is None else (found.text or "").strip()
 
 
 def number_of(element: Element | None, *path: str) -> float:
+    """The number in what `find` finds, in the file's own unit, or NaN."""
     return number(text_of(element, *path))
 
 
@@ -60,6 +65,7 @@ def gml_position(element: Element | None) -> tuple[list[float], str]:
     named = [] if position is None else [position, *position.iterancestors()]
     name = next((node.get("srsName") for node in named if node.get("srsName")), "")
     code = re.search(r"(\d+)$", name)
+    # These are ETRS89 and WGS 84 in degrees, for which GML puts the latitude first.
     if code and code[1] in ("4258", "4326", "4937", "4979"):
         coordinates[:2] = coordinates[1::-1]
     return coordinates, f"EPSG:{code[1]}" if code else ""

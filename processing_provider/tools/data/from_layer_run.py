@@ -2,11 +2,9 @@
 
 import numpy as np
 
-from ....algorithms.core.errors import CptError
-from ....algorithms.io.readers.duplicates import resolve_duplicates
-from ....algorithms.io.readers.levels import check_levels
-from ....algorithms.io.readers.own_layer import choose_columns, holes_from_columns, log_problems
-from ....algorithms.io.readers.record import FileError, Source
+from ....algorithms.io.pipeline import import_columns
+from ....algorithms.io.readers.own_layer import choose_columns, log_problems
+from ....algorithms.io.readers.record import Source
 from ...framework.run_context import RunContext
 from ...layers.layer_reader import as_numbers
 from .from_layer import FIELD_PARAMETERS
@@ -22,7 +20,7 @@ def execute(run: RunContext) -> None:
     }
     for name in chosen.values():
         table.column(name)
-    columns, units = choose_columns(table.columns, chosen, chosen_units(run), run.progress)
+    columns, stated_units = choose_columns(table.columns, chosen, chosen_units(run), run.progress)
     crs = table.crs if table.crs.isValid() else run.parameters.crs("CRS")
     xy = table.xy
     if ("x" in chosen or np.isnan(xy).all()) and columns.keys() >= {"x", "y"}:
@@ -30,14 +28,7 @@ def execute(run: RunContext) -> None:
     working = run.inputs.working_crs(xy, crs)
 
     source = Source(table.name, b"", chosen_units(run), progress=run.progress)
-    try:
-        holes = holes_from_columns(columns, working.to_metres(xy, crs), units, source)
-    except FileError as error:
-        raise CptError(f"{table.name}: {error}") from error
-    holes = resolve_duplicates(holes, source.problems, run.progress)
     dem = run.inputs.raster("DEM", working)
-    check_levels(
-        holes, dem(np.array([(h.x, h.y) for h in holes])) if dem else None, source.problems
-    )
-    log_problems(source.problems, run.progress)
-    write_holes(run, holes, working, crs)
+    delivery = import_columns(columns, working.to_metres(xy, crs), stated_units, source, dem)
+    log_problems(delivery.problems, run.progress)
+    write_holes(run, delivery.holes, working, crs)

@@ -13,10 +13,11 @@ from ...styling import styles
 
 
 def chosen_units(run: RunContext) -> dict[str, str]:
-    units = {
+    """The unit of measure that the user chose for each of depth, qc, fs and u2, if any."""
+    chosen = {
         name: run.parameters.choice(f"{name.upper()}_UNIT") for name in ("depth", "qc", "fs", "u2")
     }
-    return {name: unit for name, unit in units.items() if unit != "auto"}
+    return {name: unit for name, unit in chosen.items() if unit != "auto"}
 
 
 def write_holes(run: RunContext, holes: list[Hole], working: WorkingCrs, crs: Any) -> None:

@@ -2,16 +2,13 @@
 
 from collections import Counter
 
-import numpy as np
-
 from ....algorithms.core.errors import CptError, counted
+from ....algorithms.io.pipeline import import_files
+from ....algorithms.io.placement import CrsChoices
 from ....algorithms.io.readers.delivery_tables import problems_table
-from ....algorithms.io.readers.duplicates import resolve_duplicates
-from ....algorithms.io.readers.files import Delivery, read_files
-from ....algorithms.io.readers.joining import join_records
-from ....algorithms.io.readers.levels import check_levels
+from ....algorithms.io.readers.files import Delivery
 from ...framework.run_context import RunContext
-from ...layers.placement import place_holes
+from ...layers.working_crs import QgisProjections, WorkingCrs, or_invalid, or_none
 from ...styling.presentation import LayerStyle
 from .hole_layers import chosen_units, write_holes
 
@@ -22,32 +19,25 @@ def execute(run: RunContext) -> None:
     paths = run.parameters.paths("FOLDER") + run.parameters.paths("FILES")
     if not paths:
         raise CptError("Choose a FOLDER or some FILES to import.")
-    delivery = read_files(paths, chosen_units(run), run.inputs.reading)
+    context = run.context.transformContext()
+    fallback, target = (or_none(run.parameters.crs(name)) for name in ("CRS", "TARGET_CRS"))
+    delivery, placement = import_files(
+        paths,
+        CrsChoices(QgisProjections(context), fallback, target),
+        chosen_units(run),
+        lambda metric: run.inputs.raster("DEM", WorkingCrs.of(metric, context)),
+        reading=run.inputs.reading,
+        checking=run.progress.part(0, 0.1),
+    )
     run.outputs.protect(delivery.files_read)
-    if not any(hole.has_data for hole in delivery.holes):
+    if not delivery.has_data:
         reasons = " ".join(_errors(delivery)) or "There are no files of CPTs, logs or samples."
         raise CptError(f"Nothing could be imported from {paths[0]}. {reasons}")
 
-    working, crs = place_holes(
-        delivery,
-        run.parameters.crs("CRS"),
-        run.parameters.crs("TARGET_CRS"),
-        run.context.transformContext(),
-    )
-    holes = resolve_duplicates(
-        join_records(delivery.holes, delivery.problems),
-        delivery.problems,
-        run.progress.part(0, 0.1),
-    )
-    dem = run.inputs.raster("DEM", working)
-    check_levels(
-        holes, dem(np.array([(h.x, h.y) for h in holes])) if dem else None, delivery.problems
-    )
-    delivery.holes = holes
-
-    _log_totals(run, delivery, has_crs=crs.isValid())
+    _log_totals(run, delivery, has_crs=placement.target is not None)
     run.write_from(0.25)
-    write_holes(run, holes, working, crs)
+    working = WorkingCrs.of(placement.working, context)
+    write_holes(run, delivery.holes, working, or_invalid(placement.target))
     run.outputs.table("PROBLEMS", problems_table(delivery.problems), LayerStyle("Problems", rank=9))
 
 

@@ -1,0 +1,87 @@
+"""The import pipeline: read, place in one CRS, join, resolve duplicates, and check levels."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from ..core.errors import CptError
+from ..core.progress import Progress
+from ..core.table import Array, Columns
+from .metric_crs import Crs, MetricCrs
+from .placement import CrsChoices, Placement, place_holes
+from .proj import PyprojProjections
+from .readers.duplicates import resolve_duplicates
+from .readers.files import Delivery, read_files
+from .readers.joining import join_records
+from .readers.levels import check_levels
+from .readers.own_layer import holes_from_columns
+from .readers.record import FileError, Source, positions
+
+# From rows of x and y to the ground level at each, all in metres. NaN where it has none.
+Dem = Callable[[Array], Array]
+
+
+def import_files(
+    paths: Sequence[Path],
+    choices: CrsChoices[Crs],
+    chosen_units: Mapping[str, str] | None = None,
+    dem_in: Callable[[MetricCrs[Crs]], Dem | None] | None = None,
+    reading: Progress | None = None,
+    checking: Progress | None = None,
+) -> tuple[Delivery, Placement[Crs]]:
+    """The holes in files and folders, in metres and MPa, and the CRS that they are placed in.
+
+    `chosen_units`, such as {"qc": "kPa"}, are for files that state none. `dem_in` gives the
+    elevation model in the working CRS, once that is known. `reading` and `checking` follow the
+    two slow stages. A bad file becomes one of the delivery's problems, and stops nothing.
+    """
+    delivery = read_files(paths, chosen_units, reading)
+    placement, dem = Placement[Crs](MetricCrs(None), None), None
+    # With nothing to import, a complaint about CRSs would only hide the cause.
+    if delivery.has_data:
+        placement = place_holes(delivery.holes, choices, delivery.problems)
+        dem = dem_in(placement.working) if dem_in else None
+    delivery.holes = join_records(delivery.holes, delivery.problems)
+    return _checked(delivery, dem, checking), placement
+
+
+def import_columns(
+    columns: Columns, xy: Array, stated_units: dict[str, str], source: Source, dem: Dem | None
+) -> Delivery:
+    """The holes in the columns of a user's own layer, in metres and MPa.
+
+    `columns` and `stated_units` are keyed by quantity. `xy` is in metres already, a row a reading.
+    """
+    try:
+        holes = holes_from_columns(columns, xy, stated_units, source)
+    except FileError as error:
+        raise CptError(f"{source.name}: {error}") from error
+    return _checked(Delivery(holes, source.problems), dem, source.progress)
+
+
+def _checked(delivery: Delivery, dem: Dem | None, progress: Progress | None) -> Delivery:
+    delivery.holes = resolve_duplicates(delivery.holes, delivery.problems, progress)
+    levels = dem(positions(delivery.holes)) if dem else None
+    check_levels(delivery.holes, levels, delivery.problems)
+    return delivery
+
+
+def import_without_qgis(
+    paths: Sequence[Path],
+    chosen_units: Mapping[str, str] | None = None,
+    crs: str | int | None = None,
+    target_crs: str | int | None = None,
+) -> tuple[Delivery, str]:
+    """As `import_files`, reprojecting with pyproj. CRSs are EPSG codes or names.
+
+    Also gives the projected CRS that the positions are metres in, or "" if none is known.
+    """
+    projections = PyprojProjections()
+    choices = CrsChoices(projections, projections.named(crs), projections.named(target_crs))
+    delivery, placement = import_files(paths, choices, chosen_units)
+    working = placement.working.crs or ""
+    if working and choices.target not in (None, working):
+        raise CptError(
+            f"Distances in {choices.target} are not true metres here. Choose a projected "
+            f"target_crs, such as {working}, or leave it out."
+        )
+    return delivery, working

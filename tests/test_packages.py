@@ -25,7 +25,9 @@ def without(name, how, folder):
     """An environment, and a pattern of what its user must be told."""
     if name == "python":
         return too_old_a_python(folder), r"needs Python 3\.99 .* Install the latest QGIS"
-    told = rf"needs the Python package {name} .*{STATES[how]}\)\. .*install.*{name}>="
+    # QGIS does not start with shapely but no NumPy, so those two are hidden together.
+    plural, also = ("s", r", shapely \(not installed\)") if name == "numpy" else ("", "")
+    told = rf"needs the Python package{plural} {name} .*{STATES[how]}\){also}\. .*install.*{name}>="
     return hiding(BY_NAME[name], how, folder), told
 
 

@@ -45,7 +45,7 @@ def area_of_use(identifier: str) -> Area | None:
 
 
 class PyprojProjections:
-    """`Projections` for plain Python. A CRS is its identifier, such as "EPSG:28992"."""
+    """`Projections` for plain Python: see there for each method. A CRS is like "EPSG:28992"."""
 
     def named(self, name: str | int | None) -> str | None:
         """The CRS that a caller chose by EPSG code or name. None stays None."""

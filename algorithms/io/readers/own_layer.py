@@ -90,6 +90,7 @@ class ColumnSheet(Sheet):
         super().__init__(list(columns), stated, [], range(1, len(columns["qc"]) + 1), source)
 
     def numbers(self, quantity: str) -> Array:
+        """A column in its stated unit, with NaN for NULL."""
         self.source.progress.check()
         if quantity in self.headings:
             stored = self._stored[self.headings.index(quantity)]

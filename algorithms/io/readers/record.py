@@ -71,6 +71,7 @@ class Hole:
 
     @property
     def is_located(self) -> bool:
+        """Whether it has both x and y."""
         return math.isfinite(self.x) and math.isfinite(self.y)
 
     @property
@@ -80,6 +81,7 @@ class Hole:
 
     @property
     def reading_count(self) -> int:
+        """The number of its CPT readings, which is 0 for a borehole."""
         return len(self.readings["depth"]) if self.readings else 0
 
     def distance_to(self, other: Hole) -> float:

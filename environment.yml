@@ -17,6 +17,7 @@ dependencies:
   - pykrige
   - pytest
   - pytest-xdist
+  - coverage
   - hypothesis
   - ruff
   - mypy

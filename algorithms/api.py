@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from .core.grid import MapRequest, Raster, looks_like_degrees
 from .core.progress import Progress
 from .core.soundings import Soundings
 from .core.table import Array, Columns
+from .examplesite.geology import CRS as EXAMPLE_CRS
 from .examplesite.survey import example_site
 from .geostatistics.kriging import KrigingOptions
 from .geostatistics.mapping import krige_map, value_limits
@@ -23,11 +24,8 @@ from .groundmodel.surfaces import fit_surfaces
 from .interpretation import charts
 from .interpretation import interpret as interpretation
 from .interpretation.correlations import CORRELATIONS
-from .io.readers.crs_names import epsg_code
+from .io.pipeline import import_without_qgis
 from .io.readers.delivery_tables import readings_table
-from .io.readers.duplicates import resolve_duplicates
-from .io.readers.files import read_files
-from .io.readers.joining import join_records
 from .io.readers.units_of_measure import LENGTH_UNITS, PRESSURE_UNITS
 from .stratigraphy.units import find_units
 
@@ -47,36 +45,32 @@ class GroundModel:
 
 
 def read_soundings(
-    *paths: str | PathLike[str], units: Mapping[str, str] | None = None
+    *paths: str | PathLike[str],
+    units: Mapping[str, str] | None = None,
+    crs: str | int | None = None,
+    target_crs: str | int | None = None,
 ) -> Soundings:
     """The CPTs in files and folders. `units`, such as {"qc": "kPa"}, is for files that state none.
 
-    A file that cannot be read is logged as a warning, and does not stop the others.
+    So is `crs`, an EPSG code or name. Positions become metres in `target_crs`, or else in the
+    commonest CRS, or in the site's UTM zone if that CRS is not in true metres. The result's `crs`
+    says which. A file that cannot be read is logged as a warning, and does not stop the others.
     """
     for quantity, unit in (units or {}).items():
         _require_among(quantity, _UNITS)
         _require_among(unit, _UNITS[quantity])
-    delivery = read_files([Path(path) for path in paths], units)
-    systems = {epsg_code(h.crs) or h.crs for h in delivery.holes if h.is_located and h.crs}
-    if len(systems) > 1:
-        raise CptError(
-            f"The files use several CRSs ({some_of(sorted(map(str, systems)))}). Read each apart, "
-            "or import them in QGIS, which reprojects."
-        )
-    # Copies and retests are told by their distance.
-    _require_metres(np.array([(hole.x, hole.y) for hole in delivery.holes]).reshape(-1, 2))
-    holes = resolve_duplicates(join_records(delivery.holes, delivery.problems), delivery.problems)
+    delivery, placed_in = import_without_qgis(list(map(Path, paths)), units, crs, target_crs)
     for problem in delivery.problems:
         level = logging.INFO if problem.severity == "note" else logging.WARNING
-        _logger.log(level, "%s: %s", problem.source, problem.message)
-    if not any(hole.readings for hole in holes):
+        _logger.log(level, "%s: %s", f"{problem.source} {problem.hole_id}".strip(), problem.message)
+    if not any(hole.readings for hole in delivery.holes):
         raise CptError(f"No CPT could be read from {some_of(paths)}.")
-    return Soundings.from_readings(*readings_table(holes))
+    return replace(Soundings.from_readings(*readings_table(delivery.holes)), crs=placed_in)
 
 
 def example_soundings(count: int = 60, seed: int = 1) -> Soundings:
     """Those of the example site."""
-    return example_site(count, seed).soundings()
+    return replace(example_site(count, seed).soundings(), crs=EXAMPLE_CRS)
 
 
 def interpret(

@@ -24,6 +24,7 @@ class Soundings:
     """Readings sorted by sounding and depth: sounding i has rows offsets[i] to offsets[i + 1].
 
     `is_current` says that the derived columns are known to follow from the measured ones.
+    `crs`, such as "EPSG:28992", is that of `xy`. It is empty if unknown, and in the QGIS tools.
     """
 
     ids: Array
@@ -31,6 +32,7 @@ class Soundings:
     offsets: Array
     columns: Columns
     is_current: bool = False
+    crs: str = ""
 
     @classmethod
     def from_readings(
@@ -122,14 +124,16 @@ class Soundings:
             return self
         offsets = np.append(0, np.cumsum(np.diff(self.offsets)[keep]))
         columns = take(self.columns, keep[self.hole])
-        return Soundings(self.ids[keep], self.xy[keep], offsets, columns, self.is_current)
+        return replace(self, ids=self.ids[keep], xy=self.xy[keep], offsets=offsets, columns=columns)
 
     def only(self, hole: int) -> Soundings:
         """The sounding with this index, sharing its columns' memory."""
         rows = self.rows_of(hole)
         columns = {name: column[rows] for name, column in self.columns.items()}
         offsets = np.array([0, rows.stop - rows.start])
-        return Soundings(self.ids[[hole]], self.xy[[hole]], offsets, columns, self.is_current)
+        return replace(
+            self, ids=self.ids[[hole]], xy=self.xy[[hole]], offsets=offsets, columns=columns
+        )
 
     def datum(self) -> str:
         """The one vertical datum of the levels, or "" where none is stated."""

@@ -45,11 +45,17 @@ def test_a_bad_file_is_logged_and_the_rest_are_read(tmp_path, caplog):
     assert "b.gef" in caplog.text
 
 
-def test_positions_that_would_need_reprojecting_are_refused(tmp_path):
-    write_cpt(tmp_path / "a.csv", 120_000, 480_000)
-    write_cpt(tmp_path / "b.csv", 150_000, 210_000, "EPSG:31370")
-    with pytest.raises(cpt.CptError, match="several CRSs"):
-        cpt.read_soundings(tmp_path)
+def test_mixed_crss_and_degrees_become_metres_in_one_that_lasts(tmp_path, caplog):
+    write_cpt(tmp_path / "a.csv", 155_000, 463_000, "")
+    write_cpt(tmp_path / "b.csv", 5.38720621, 52.15607, "WGS84")
+    soundings = cpt.read_soundings(tmp_path, units={"qc": "kPa"}, crs=28992, target_crs="RD")
+    np.testing.assert_allclose(soundings.xy, [(155_000, 463_000), (155_000, 463_100)], atol=1)
+    assert "no ground level" in caplog.text
+    assert soundings.crs == soundings.only(0).crs == "EPSG:28992"
+    assert cpt.classify(cpt.interpret(cpt.example_soundings(3))).crs == "EPSG:31370"
+
+
+def test_degrees_are_not_kriged():
     with pytest.raises(cpt.CptError, match="longitude and latitude"):
         cpt.krige([[4.9, 52.3], [4.91, 52.3], [4.9, 52.31]], [1, 2, 3])
 

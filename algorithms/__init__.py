@@ -3,6 +3,7 @@
 The names in `__all__` are the public API. The modules behind them may change in any release.
 """
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -26,9 +27,7 @@ def __getattr__(name: str) -> Any:
     """They load on first use, since QGIS imports this package as it starts."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from . import api
-
-    return getattr(api, name)
+    return getattr(import_module(".api", __name__), name)
 
 
 def __dir__() -> list[str]:

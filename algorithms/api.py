@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
@@ -13,12 +13,13 @@ from .core.errors import CptError, some_of
 from .core.grid import MapRequest, Raster, looks_like_degrees
 from .core.progress import Progress
 from .core.soundings import Soundings
-from .core.table import Array, Columns
+from .core.table import Array
 from .examplesite.survey import example_site
 from .geostatistics.kriging import KrigingOptions
 from .geostatistics.mapping import krige_map, value_limits
 from .geostatistics.observations import DRIFTS, Observations
-from .groundmodel.maps import map_surfaces
+from .groundmodel.building import build_model
+from .groundmodel.model import GroundModel
 from .groundmodel.surfaces import fit_surfaces
 from .interpretation import charts
 from .interpretation import interpret as interpretation
@@ -29,21 +30,11 @@ from .io.readers.duplicates import resolve_duplicates
 from .io.readers.files import read_files
 from .io.readers.joining import join_records
 from .io.readers.units_of_measure import LENGTH_UNITS, PRESSURE_UNITS
+from .reporting.drawings.unit_colours import coloured_strata
 from .stratigraphy.units import find_units
 
 _logger = logging.getLogger("cpt_mapper")
 _UNITS = {"depth": LENGTH_UNITS} | dict.fromkeys(("qc", "fs", "u2"), PRESSURE_UNITS)
-
-
-@dataclass(frozen=True)
-class GroundModel:
-    """`picks` has the fields of the picks layer, with x and y. Rasters have a band per horizon."""
-
-    units: list[str]
-    picks: Columns
-    elevation: Raster
-    sd: Raster
-    thickness: Raster
 
 
 def read_soundings(
@@ -96,14 +87,17 @@ def classify(soundings: Soundings, chart: str = "ic") -> Soundings:
     return charts.classify(soundings, charts.CHARTS[chart], _logged())
 
 
-def ground_model(soundings: Soundings, unit_count: int = 0, cell_size: float = 0.0) -> GroundModel:
-    """A count or a size of 0 is automatic."""
+def ground_model(
+    soundings: Soundings, unit_count: int = 0, cell_size: float = 0.0, crs: str = ""
+) -> GroundModel:
+    """Find the units, and map their horizons on cells of `cell_size` metres. 0 is automatic.
+
+    `crs`, such as "EPSG:28992", is that of the positions. The model only records it.
+    """
     request, progress = _map_request(soundings.xy, cell_size), _logged()
     units = find_units(soundings, unit_count, progress=progress)
-    maps = map_surfaces(fit_surfaces(units.picks, None, progress), request, None, progress)
-    columns, xy = units.picks.table()
-    picks = columns | {"x": xy[:, 0], "y": xy[:, 1]}
-    return GroundModel(units.names, picks, maps.levels, maps.sd, maps.thickness())
+    model = build_model(fit_surfaces(units.picks, None, progress), request, None, progress)
+    return replace(model, strata=coloured_strata(units.names, units.soils), crs=crs)
 
 
 def krige(

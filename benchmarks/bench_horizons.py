@@ -8,8 +8,9 @@ from cpt_mapper.algorithms.core.progress import Progress
 from cpt_mapper.algorithms.examplesite.geology import ORIGIN
 from cpt_mapper.algorithms.examplesite.survey import example_site
 from cpt_mapper.algorithms.geostatistics.variogram import Z90
-from cpt_mapper.algorithms.groundmodel.maps import map_surfaces
+from cpt_mapper.algorithms.groundmodel.building import build_model
 from cpt_mapper.algorithms.groundmodel.surfaces import fit_surfaces
+from cpt_mapper.algorithms.groundmodel.volumes import unit_volumes
 from cpt_mapper.algorithms.stratigraphy.single_horizon import pick_by_density, two_ic_classes
 from cpt_mapper.algorithms.stratigraphy.units import find_units
 
@@ -44,15 +45,15 @@ def example_sites():
             surfaces.at(points).levels, site.geology.horizons(points), strict=True
         ):
             covered.append(np.mean(np.abs(level.mean - true) <= Z90 * np.sqrt(level.variance)))
-        maps = map_surfaces(surfaces, MapRequest(20))
-        cells = maps.levels.grid.centres(np.flatnonzero(np.isfinite(maps.levels.bands[0])))
+        model = build_model(surfaces, MapRequest(20))
+        cells = model.elevation.grid.centres(np.flatnonzero(np.isfinite(model.elevation.bands[0])))
         true = (
             -np.diff([site.geology.ground(cells), *site.geology.horizons(cells)], axis=0).sum(
                 axis=1
             )
             * 20**2
         )
-        volumes = maps.volumes(Progress())
+        volumes = unit_volumes(model, Progress())
         volumes_covered += list((volumes["volume_p05"] <= true) & (true <= volumes["volume_p95"]))
     errors = np.array(errors)
     print(f"  Right unit count: {right} of {len(SEEDS)} sites (target 9 in 10)")

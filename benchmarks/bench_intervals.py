@@ -9,8 +9,9 @@ from cpt_mapper.algorithms.geostatistics.kriging import KrigingOptions, build_kr
 from cpt_mapper.algorithms.geostatistics.model_choice import best_variogram, fit_kriging
 from cpt_mapper.algorithms.geostatistics.observations import Observations
 from cpt_mapper.algorithms.geostatistics.variogram import Z90
-from cpt_mapper.algorithms.groundmodel.maps import map_surfaces
+from cpt_mapper.algorithms.groundmodel.building import build_model
 from cpt_mapper.algorithms.groundmodel.surfaces import fit_surfaces
+from cpt_mapper.algorithms.groundmodel.volumes import unit_volumes
 
 from helpers import SHARED, csv_numbers
 from made_surfaces import clustered, cone_picks, random_surface, scattered, within
@@ -42,9 +43,9 @@ def made_sites(layout, count):
         surfaces, places = fit_surfaces(cone_picks(xy, picked)), within(rng, xy)
         level = surfaces.at(places).levels[0]
         estimates = [k.predict(places) for k in both_krigings(Observations.of(xy, truth(xy)))]
-        maps = map_surfaces(surfaces, MapRequest(10))
-        cells = maps.levels.grid.centres(np.flatnonzero(np.isfinite(maps.levels.bands[0])))
-        volumes, true_volume = maps.volumes(Progress()), -truth(cells).sum() * 10**2
+        model = build_model(surfaces, MapRequest(10))
+        cells = model.elevation.grid.centres(np.flatnonzero(np.isfinite(model.elevation.bands[0])))
+        volumes, true_volume = unit_volumes(model, Progress()), -truth(cells).sum() * 10**2
         shares.append(
             [
                 volumes["volume_p05"][0] <= true_volume <= volumes["volume_p95"][0],

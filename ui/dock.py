@@ -25,8 +25,8 @@ from ..algorithms.core.errors import CptError
 from ..algorithms.core.progress import Progress
 from ..algorithms.core.table import Array
 from ..algorithms.reporting.drawings.log import Log
-from ..algorithms.reporting.drawings.prediction import predicted_log
-from ..algorithms.reporting.drawings.section import cut_section, points_along
+from ..algorithms.reporting.drawings.prediction import column_at, predicted_log
+from ..algorithms.reporting.drawings.section import cut_section
 from ..algorithms.reporting.figures.log import NEIGHBOUR_COLOURS
 from . import pick_edits
 from .background import run_function
@@ -102,7 +102,7 @@ class Dock(QgsDockWidget):
         self._beside.addItems(_BESIDE)
         self._beside.activated.connect(self._redraw)
         bar.addWidget(self._beside)
-        action("mActionArrowRight", "Next doubtful pick", self._next_doubtful)
+        action("mActionArrowRight", "Next doubtful pick", self._next_to_review)
         self._update = action(
             "mActionRefresh", "Update the surfaces from the picks", self._update_model
         )
@@ -143,7 +143,7 @@ class Dock(QgsDockWidget):
             self._site.prepare()
             self._redraw()
             if self.section_view.section:
-                self._show_section(self.section_view.section.line)
+                self._show_section(self.section_view.section.alignment.vertices)
 
     def _start_afresh(self) -> None:
         self._hole, self._prediction = "", None
@@ -226,8 +226,8 @@ class Dock(QgsDockWidget):
         self._mark(log.xy)
 
     def _predict(self, place: Array) -> None:
-        soundings, ground = self._site.soundings, self._site.ground
-        column = (ground.column(place[None])[0][:, 0], ground.legend) if ground else None
+        soundings, model = self._site.soundings, self._site.model
+        column = column_at(model, place) if model else None
 
         def finish(error: Exception | None, result: tuple[Log, str] | None) -> None:
             if self._prediction is place:
@@ -251,13 +251,13 @@ class Dock(QgsDockWidget):
         with self._explaining():
             self.section_view.show_section(None)
             self._line_tool.clear()
-            if self._site.ground is None:
+            if (model := self._site.model) is None:
                 raise CptError(
                     "A section needs surfaces. Run 'Ground model', or choose them under Layers."
                 )
             progress = Progress()
             self.section_view.show_section(
-                cut_section(self._site.ground, "This section", line, 0, progress)
+                cut_section(model, self._site.soundings, "This section", line, 0, progress)
             )
             self.caption.setText(escape(" ".join(progress.notes)))
             xy = self._site.working.from_metres(line, self._canvas.mapSettings().destinationCrs())
@@ -266,7 +266,7 @@ class Dock(QgsDockWidget):
     def _hovered(self, distance: float) -> None:
         if section := self.section_view.section:
             with self._explaining():
-                self._mark(points_along(section.line, np.array([distance]))[0])
+                self._mark(section.alignment.points_at(np.array([distance]))[0])
 
     def _show_menu(self, horizon: str, depth: float) -> None:
         with self._explaining():
@@ -296,18 +296,18 @@ class Dock(QgsDockWidget):
             pick_edits.remove_pick(self.choices.layer("PICKS"), self._hole, horizon)
             self._iface.setActiveLayer(self.choices.layer("PICKS"))
 
-    def _next_doubtful(self) -> None:
+    def _next_to_review(self) -> None:
         with self._explaining():
             if not (picks := self._site.picks):
                 raise CptError(
                     "There are no picks. Run 'Ground model', or choose them under Layers."
                 )
-            is_doubtful = (
+            needs_review = (
                 (picks.review != "")
                 & ~picks.is_manual
                 & np.isin(picks.ids, self._site.soundings.ids)
             )
-            holes = sorted(picks.ids[is_doubtful.any(axis=0)])
+            holes = sorted(picks.ids[needs_review.any(axis=0)])
             if not holes:
                 raise CptError("No pick is left to review.")
             self._hole = next((name for name in holes if name > self._hole), holes[0])
@@ -317,7 +317,7 @@ class Dock(QgsDockWidget):
             hole = list(picks.ids).index(self._hole)
             reasons = (
                 f"{picks.names[i]}: {picks.review[i, hole]}."
-                for i in np.flatnonzero(is_doubtful[:, hole])
+                for i in np.flatnonzero(needs_review[:, hole])
             )
             place = f"{holes.index(self._hole) + 1} of {len(holes)} to review."
             self.caption.setText(f"{self.caption.text()} {place} {escape(' '.join(reasons))}")
@@ -326,5 +326,6 @@ class Dock(QgsDockWidget):
         if self.choices.layer("PICKS") is None:
             self.caption.setText("There are no picks to update the surfaces from.")
             return
-        self._update.setEnabled(False)
-        update_surfaces(self._iface, self.choices, partial(self._update.setEnabled, True))
+        with self._explaining():
+            update_surfaces(self._iface, self.choices, partial(self._update.setEnabled, True))
+            self._update.setEnabled(False)

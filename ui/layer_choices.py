@@ -9,15 +9,15 @@ from qgis.PyQt.QtWidgets import QComboBox, QFormLayout, QWidget
 
 from ..processing_provider.layers.layer_roles import layers_for, likely_layers
 
-# Each role's title, and the earlier role that it follows
-_ROLES = {
-    "READINGS": ("Readings", ""),
-    "LOGS": ("Borehole logs", "READINGS"),
-    "PICKS": ("Picks", "READINGS"),
-    "LOCATIONS": ("Locations", "READINGS"),
-    "SURFACES": ("Surfaces", "READINGS"),
-    "SD": ("Standard deviation", "SURFACES"),
-    "DEM": ("Elevation model", "PICKS"),
+# Each role's title, and the earlier roles that it follows
+_ROLES: dict[str, tuple[str, tuple[str, ...]]] = {
+    "READINGS": ("Readings", ()),
+    "LOGS": ("Borehole logs", ("READINGS",)),
+    "PICKS": ("Picks", ("READINGS",)),
+    "LOCATIONS": ("Locations", ("READINGS",)),
+    "SURFACES": ("Surfaces", ("READINGS",)),
+    "SD": ("Standard deviation", ("SURFACES",)),
+    "DEM": ("Elevation model", ("PICKS", "SURFACES")),
 }
 
 
@@ -79,13 +79,12 @@ class LayerChoices(QWidget):
             self.changed.emit()
 
     def _choice(self, role: str, before: str | None, changed: set[str]) -> str | None:
-        """A choice stands until a newer layer comes, or the one that it follows changes."""
-        leader = _ROLES[role][1]
-        beside = {leader: self.layer(leader)} if leader else {}
+        """A choice stands until a newer layer comes, or one that it follows changes."""
+        beside = {leader: self.layer(leader) for leader in _ROLES[role][1]}
         likely: list[str] = [layer.id() for layer in likely_layers(role, beside)]
         if new := [name for name in likely if name not in self._seen]:
             return new[0]
         is_gone = before is not None and self._boxes[role].findData(before) < 0
-        if is_gone or (leader in changed and before not in likely):
+        if is_gone or (changed & beside.keys() and before not in likely):
             return next(iter(likely), None)
         return before

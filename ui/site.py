@@ -16,30 +16,30 @@ from ..algorithms.core.fields import UNIT_FIELDS
 from ..algorithms.core.progress import Progress
 from ..algorithms.core.soundings import Soundings
 from ..algorithms.core.table import Array
+from ..algorithms.groundmodel.model import GroundModel
 from ..algorithms.reporting.drawings.log import (
     BOUNDS,
-    Legend,
     Log,
     borehole_log,
-    picked_legend,
     sounding_log,
     with_soils,
 )
-from ..algorithms.reporting.drawings.section import Ground
+from ..algorithms.reporting.drawings.unit_colours import Legend, picked_legend
 from ..algorithms.stratigraphy.picks import Picks
 from ..processing_provider.layers.input_layers import describe_layer
 from ..processing_provider.layers.layer_reader import PointTable, read_points
-from ..processing_provider.layers.model_rasters import ground_of, has_same_bands
+from ..processing_provider.layers.model_rasters import read_model
 from ..processing_provider.layers.picks_layer import read_picks
+from ..processing_provider.layers.raster_facts import has_same_bands
 from ..processing_provider.layers.working_crs import WorkingCrs
 from .layer_choices import LayerChoices
 
 # What each role's layer feeds
 _DERIVED = {
-    "READINGS": ("_readings", "_boreholes", "picks", "_legend", "ground"),
+    "READINGS": ("_readings", "_boreholes", "picks", "_legend", "model"),
     "LOGS": ("_boreholes",),
     "PICKS": ("picks", "_legend"),
-    **dict.fromkeys(("SURFACES", "SD", "DEM"), ("ground",)),
+    **dict.fromkeys(("SURFACES", "SD", "DEM"), ("model",)),
 }
 
 
@@ -84,7 +84,8 @@ class Site:
         return read_picks(table, self.working) if table else None
 
     @cached_property
-    def ground(self) -> Ground | None:
+    def model(self) -> GroundModel | None:
+        """That of the chosen surfaces, if there are any."""
         layers = {role: self._choices.layer(role) for role in ("SURFACES", "SD", "DEM")}
         rasters = {
             role: describe_layer(layer) for role, layer in layers.items() if layer is not None
@@ -93,7 +94,7 @@ class Site:
             return None
         if "SD" in rasters and not has_same_bands(rasters["SD"], rasters["SURFACES"]):
             del rasters["SD"]
-        return ground_of(self.soundings, rasters, self.working, Progress())
+        return read_model(rasters, self.working, Progress(), self.soundings)
 
     def log(self, hole: int) -> Log:
         return sounding_log(self.soundings, hole, self.picks, self._legend)

@@ -1,35 +1,38 @@
 """New surfaces from the edited picks, on the grid and within the outline of the old ones."""
 
 from collections.abc import Callable
+from html import escape
 from typing import Any
 
-import numpy as np
 from qgis.core import (
     Qgis,
     QgsFeature,
     QgsGeometry,
+    QgsProject,
     QgsRectangle,
     QgsReferencedRectangle,
-    QgsUnitTypes,
     QgsVectorLayer,
 )
 from qgis.PyQt import sip
+from shapely.affinity import scale
+from shapely.geometry import MultiPolygon
+from shapely.geometry.base import BaseGeometry
 
+from ..algorithms.core.grid import polygons_of
+from ..algorithms.core.progress import Progress
 from ..processing_provider.layers.input_layers import describe_layer
-from ..processing_provider.layers.raster_reader import read_band
+from ..processing_provider.layers.model_rasters import read_model, working_crs_of
+from ..processing_provider.layers.working_crs import WorkingCrs
 from .background import loaded, run_tool
 from .layer_choices import LayerChoices
 
 
 def update_surfaces(iface: Any, choices: LayerChoices, then: Callable[[], None]) -> None:
-    picks = choices.layer("PICKS")
-    parameters = {"INPUT": picks, "DEM": choices.layer("DEM")}
-    parameters |= loaded("SURFACES", "SD", "THICKNESS", "CONTOURS")
-    if (old := choices.layer("SURFACES")) is not None:
-        metres = QgsUnitTypes.fromUnitToUnitFactor(old.crs().mapUnits(), Qgis.DistanceUnit.Meters)
-        parameters["CELL_SIZE"] = round(old.rasterUnitsPerPixelX() * metres, 6)
-        parameters["EXTENT"] = QgsReferencedRectangle(old.extent(), old.crs())
-        parameters["MASK"] = footprint(old)
+    """Start 'Surfaces from picks' in the background. `then` is called when it ends, well or not."""
+    picks, progress = choices.layer("PICKS"), Progress()
+    parameters = update_parameters(choices, progress)
+    for note in progress.notes:
+        iface.messageBar().pushMessage("CPT Mapper", escape(note), Qgis.MessageLevel.Warning)
 
     def finish(_: dict[str, Any]) -> None:
         # Undo and Save act on the selected layer.
@@ -37,20 +40,39 @@ def update_surfaces(iface: Any, choices: LayerChoices, then: Callable[[], None])
             iface.setActiveLayer(picks)
         then()
 
-    run_tool(iface, "cpt:surfaces", parameters, finish)
+    outputs = loaded("SURFACES", "SD", "THICKNESS", "CONTOURS")
+    run_tool(iface, "cpt:surfaces", parameters | outputs, finish)
 
 
-def footprint(raster: Any) -> Any:
-    """Strips through the cells that have a value, so that the new maps keep the old ones' mask."""
-    values, (west, step_x, _, north, _, step_y) = read_band(describe_layer(raster), 1)
-    edges = np.argwhere(np.diff(np.isfinite(values), axis=1, prepend=False, append=False))
-    strips = []
-    for (row, start), (_, end) in zip(edges[::2].tolist(), edges[1::2].tolist(), strict=True):
-        left, right = west + (start + 0.25) * step_x, west + (end - 0.25) * step_x
-        top, bottom = north + (row + 0.25) * step_y, north + (row + 0.75) * step_y
-        strips.append(QgsFeature())
-        strips[-1].setGeometry(QgsGeometry.fromRect(QgsRectangle(left, bottom, right, top)))
-    layer = QgsVectorLayer("Polygon", "The earlier maps", "memory")
-    layer.setCrs(raster.crs())
-    layer.dataProvider().addFeatures(strips)
+def update_parameters(choices: LayerChoices, progress: Progress) -> dict[str, Any]:
+    """The inputs of 'Surfaces from picks' that remake the chosen model from the chosen picks."""
+    parameters = {"INPUT": choices.layer("PICKS"), "DEM": choices.layer("DEM")}
+    if choices.layer("SURFACES") is None:
+        return parameters
+    surfaces = describe_layer(choices.layer("SURFACES"))
+    working = working_crs_of(surfaces, QgsProject.instance().transformContext(), Progress())
+    model = read_model({"SURFACES": surfaces}, working, progress)
+    if model.dem and parameters["DEM"] is None:
+        progress.warn(
+            f"The old surfaces were made with the DEM '{model.dem.name}', and the new ones are "
+            "not. To keep it, choose it under Layers and update again."
+        )
+    settings, box = model.settings, QgsRectangle(*(e / working.metres for e in model.grid.bounds))
+    # An automatic outline follows the variograms, and so would shift with every edit.
+    mask = model.outline if settings.mask is None and not settings.max_distance else settings.mask
+    return parameters | {
+        "CELL_SIZE": model.grid.cell,
+        "EXTENT": QgsReferencedRectangle(box, working.crs),
+        "MAX_DISTANCE": settings.max_distance,
+        "MASK": None if mask is None else _layer_of(mask, working),
+    }
+
+
+def _layer_of(area: BaseGeometry, working: WorkingCrs) -> Any:
+    per_metre, shape, feature = 1 / working.metres, QgsGeometry(), QgsFeature()
+    shape.fromWkb(scale(MultiPolygon(polygons_of(area)), per_metre, per_metre, origin=(0, 0)).wkb)
+    feature.setGeometry(shape)
+    layer = QgsVectorLayer("MultiPolygon", "The earlier maps", "memory")
+    layer.setCrs(working.crs)
+    layer.dataProvider().addFeature(feature)
     return layer

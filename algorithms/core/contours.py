@@ -9,7 +9,8 @@ from .errors import CptError
 from .grid import Grid, round_up
 from .table import Array
 
-MOST_LEVELS = 500
+# More would merge into a solid fill on any sheet.
+MAX_LEVELS = 500
 
 
 def band_edges(values: Array, interval: float = 0.0) -> Array:
@@ -20,10 +21,10 @@ def band_edges(values: Array, interval: float = 0.0) -> Array:
     # Relief this slight is rounding error.
     noise = max(1e-6 * max(abs(low), abs(high)), 1e-30)
     interval = interval or round_up(max((high - low) / 14, 100 * noise), (1, 2, 5, 10))
-    if (high - low) / interval > MOST_LEVELS:
+    if (high - low) / interval > MAX_LEVELS:
         raise CptError(
             f"A contour interval of {interval:g} gives {(high - low) / interval:,.0f} levels, past "
-            f"the limit of {MOST_LEVELS}. Use {round_up((high - low) / 100):g} or more."
+            f"the limit of {MAX_LEVELS}. Use {round_up((high - low) / 100):g} or more."
         )
     first = math.floor((low + noise) / interval)
     steps = range(first, max(math.ceil((high - noise) / interval), first + 1) + 1)
@@ -38,7 +39,7 @@ def is_major(edges: Array) -> Array:
 
 
 def contour_lines(grid: Grid, values: Array, edges: Array) -> list[tuple[int, Array]]:
-    """Each line, with the index of its level among the edges."""
+    """Each line as rows of x and y in metres, with the index of its level among the edges."""
     tracer = _tracer(grid, values)
     return [
         (i, np.asarray(line)) for i in range(1, len(edges) - 1) for line in tracer.lines(edges[i])

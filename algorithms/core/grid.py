@@ -8,29 +8,37 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import DTypeLike
+from scipy.ndimage import map_coordinates
 from scipy.spatial import cKDTree
+from shapely.geometry import Polygon, box
 from shapely.geometry.base import BaseGeometry
+from shapely.ops import unary_union
 
 from .errors import CptError
 from .outline import contains, convex_outline, touches_cells
 from .parallel import blocks
 from .progress import Progress
-from .table import Array
+from .table import Array, Sampler
 
 Bounds = tuple[float, float, float, float]
 
 # The most that a tool's rasters may take in memory, all together.
-MOST_BYTES = 640_000_000
+MAX_BYTES = 640_000_000
+# About 250 by 250: smooth on a sheet, and quick to krige
 _AUTOMATIC_CELLS = 60_000
+# Bounds the memory of the work on one stretch of cells
 _CELLS_AT_ONCE = 500_000
 # In cells: enough to interpolate the map at its outermost points
-_LEAST_FRINGE = 1.5
+_MIN_FRINGE = 1.5
+# Enough places for steady quantiles of the distance to the data
 _SITE_SAMPLE = 12_000
+# The share of its weight that a point must take from cells with a value: as at a map's corner
+_MIN_WEIGHT = 0.25
 
 
 @dataclass(frozen=True)
 class Grid:
-    """`west` and `north` count cells from the origin. Row 0 is the northernmost."""
+    """`cell` is metres. `west` and `north` count cells from the origin. Row 0 is northernmost."""
 
     cell: float
     west: int
@@ -40,13 +48,14 @@ class Grid:
 
     @classmethod
     def covering(cls, bounds: Bounds, cell: float, bytes_per_cell: int) -> Grid:
+        """The smallest that holds the bounds, in metres. One past `MAX_BYTES` is refused."""
         x_min, y_min, x_max, y_max = bounds
         area = (x_max - x_min + cell) * (y_max - y_min + cell)
-        if area * bytes_per_cell > MOST_BYTES * cell**2:
-            enough = round_up(math.sqrt(area * bytes_per_cell / MOST_BYTES) * 1.02)
+        if area * bytes_per_cell > MAX_BYTES * cell**2:
+            enough = round_up(math.sqrt(area * bytes_per_cell / MAX_BYTES) * 1.02)
             raise CptError(
                 f"A cell size of {cell:g} m gives {area / cell**2:,.0f} cells, past this tool's "
-                f"limit of {MOST_BYTES // bytes_per_cell:,}. Use {enough:g} m or a smaller extent."
+                f"limit of {MAX_BYTES // bytes_per_cell:,}. Use {enough:g} m or a smaller extent."
             )
         # The tolerance keeps 0.3 / 0.1 from gaining a cell.
         west, south = (math.floor(edge / cell + 1e-6) for edge in (x_min, y_min))
@@ -59,6 +68,7 @@ class Grid:
 
     @property
     def bounds(self) -> Bounds:
+        """West, south, east and north, in metres."""
         edges = (self.west, self.north - self.height, self.west + self.width, self.north)
         x_min, y_min, x_max, y_max = (edge * self.cell for edge in edges)
         return x_min, y_min, x_max, y_max
@@ -67,6 +77,13 @@ class Grid:
         """The centres of cells given by their flat index."""
         row, column = np.divmod(cells, self.width)
         return np.column_stack([self.west + column + 0.5, self.north - row - 0.5]) * self.cell
+
+    def outline(self, is_in: Array) -> BaseGeometry:
+        """The area, in metres, of the cells that are true in an array of (row, column)."""
+        edges = np.argwhere(np.diff(is_in, axis=1, prepend=False, append=False))
+        x, y = ((edges[:, ::-1] * [1, -1] + [self.west, self.north]) * self.cell).T.tolist()
+        south = ((self.north - edges[::2, 0] - 1) * self.cell).tolist()
+        return unary_union(list(map(box, x[::2], south, x[1::2], y[::2])))
 
 
 @dataclass(frozen=True)
@@ -77,10 +94,33 @@ class Raster:
     names: Sequence[str]
     bands: Array
 
+    @classmethod
+    def sampled(cls, grid: Grid, names: Sequence[str], samplers: Sequence[Sampler]) -> Raster:
+        """A band for each sampler, of its values at the centres of the cells."""
+        count = grid.width * grid.height
+        if 4 * count * len(samplers) > MAX_BYTES:
+            raise CptError(f"{count:,} cells are too many to read at once. Clip the raster.")
+        bands = np.empty((len(samplers), count), np.float32)
+        for block in blocks(count, _CELLS_AT_ONCE):
+            centres = grid.centres(np.arange(block.start, block.stop))
+            bands[:, block] = [sample(centres) for sample in samplers]
+        return cls(grid, names, bands.reshape(-1, *grid.shape))
+
+    def sample(self, band: int, points: Array) -> Array:
+        """A band's bilinear values at rows of x and y in metres, with NaN where it has none."""
+        grid, values = self.grid, np.full(len(points), np.nan)
+        pixel = (points / grid.cell - [grid.west, grid.north]) * [1, -1]
+        is_on = ((pixel >= 0) & (pixel <= [grid.width, grid.height])).all(axis=1)
+        if is_on.any():
+            low, high = window_around(pixel[is_on], np.array([grid.width, grid.height]))
+            cells = self.bands[band, low[1] : high[1], low[0] : high[0]].astype(float)
+            values[is_on] = interpolate_cells(cells, pixel[is_on] - low)
+        return values
+
 
 @dataclass(frozen=True)
 class MapRequest:
-    """What the user asked of the rasters. A size or distance of 0 is automatic."""
+    """What the user asked of the rasters, in metres. A size or distance of 0 is automatic."""
 
     cell_size: float = 0.0
     extent: Bounds | None = None
@@ -92,7 +132,7 @@ class MapRequest:
     def grid_around(
         self, points: Array, bytes_per_cell: int, usual_cells: int = _AUTOMATIC_CELLS
     ) -> Grid:
-        """Too large a one is refused."""
+        """The grid for data at rows of x and y in metres. Too large a one is refused."""
         margin = min(self.max_distance or _widest_reach(points), _margin(points))
         x_min, y_min, x_max, y_max = np.append(
             points.min(axis=0) - margin, points.max(axis=0) + margin
@@ -124,7 +164,7 @@ class MapRequest:
             reach = math.inf
         else:
             reach, fringe = _automatic_limits(points, informed)
-            fringe = max(fringe, _LEAST_FRINGE * grid.cell)
+            fringe = max(fringe, _MIN_FRINGE * grid.cell)
             outline, reach = convex_outline(points, fringe), max(reach, fringe)
             progress.note(
                 f"The map stops {fringe:g} m outside the data's outline, and {reach:g} m from the "
@@ -188,17 +228,40 @@ class MapArea:
         return bands.reshape(band_count, *self.grid.shape)
 
 
+def window_around(pixel: Array, size: Array) -> tuple[Array, Array]:
+    """The first (column, row) that `interpolate_cells` needs of a raster, and one past the last."""
+    low = np.maximum(pixel.min(axis=0).astype(int) - 1, 0)
+    return low, np.minimum(pixel.max(axis=0).astype(int) + 2, size)
+
+
+def interpolate_cells(cells: Array, pixel: Array, is_nearest: bool = False) -> Array:
+    """Bilinear values that pass over NaN cells. `pixel` is (column, row) from the cells' corner."""
+    total, weight = (
+        map_coordinates(part, (pixel - 0.5).T[::-1], order=0 if is_nearest else 1, mode="nearest")
+        for part in (np.nan_to_num(cells), np.isfinite(cells).astype(float))
+    )
+    return np.asarray(total / np.where(weight > _MIN_WEIGHT, weight, np.nan))
+
+
+def polygons_of(shape: BaseGeometry) -> list[Polygon]:
+    """The polygons in any shape, without its points and lines."""
+    if isinstance(shape, Polygon):
+        return [] if shape.is_empty else [shape]
+    return [polygon for part in getattr(shape, "geoms", ()) for polygon in polygons_of(part)]
+
+
 def looks_like_degrees(xy: Array) -> bool:
+    """Whether positions fit longitude and latitude, and span under 1, as no site in metres does."""
     known = xy[np.isfinite(xy).all(axis=1)]
     is_in_range = len(known) and (np.abs(known) <= [180, 90]).all()
     return bool(is_in_range and 0 < np.ptp(known, axis=0).max() < 1)
 
 
-def spread_over(cells: Array, most: int) -> Array:
+def spread_over(cells: Array, count: int) -> Array:
     """Some of the cells. Steps of the golden ratio spread them evenly without lining them up."""
-    if len(cells) <= most:
+    if len(cells) <= count:
         return cells
-    return np.unique(cells[(np.arange(most) * 0.6180339887498949 % 1 * len(cells)).astype(int)])
+    return np.unique(cells[(np.arange(count) * 0.6180339887498949 % 1 * len(cells)).astype(int)])
 
 
 def round_up(value: float, steps: Sequence[float] = (1, 2, 2.5, 5, 10)) -> float:

@@ -11,11 +11,13 @@ from ..geostatistics.elevation import LevelModels
 from ..geostatistics.observations import Observations
 from ..stratigraphy.manual import index_among
 from ..stratigraphy.picks import Picks
-from .maps import GroundMaps
+from .model import GroundModel
 
 
 @dataclass(frozen=True)
 class Comparison:
+    """A reference horizon against the model's. Differences are the model less it, in metres."""
+
     name: str
     horizon: str
     xy: Array
@@ -40,14 +42,15 @@ class Comparison:
         return float(np.corrcoef(self.reference, ours)[0, 1] ** 2)
 
     def within(self, metres: float) -> float:
+        """The share of the differences that are no larger."""
         return float(np.mean(np.abs(self.differences) <= metres))
 
 
-def compare_with_reference(maps: GroundMaps, reference: Picks) -> list[Comparison]:
+def compare_with_reference(model: GroundModel, reference: Picks) -> list[Comparison]:
     """Each reference horizon against ours of the same name, or else the nearest."""
-    picks, grid = maps.surfaces.picks, maps.levels.grid
+    picks, grid = model.surfaces.picks, model.grid
     located = np.isfinite(reference.xy.sum(axis=1))
-    column = maps.surfaces.at(np.where(located[:, None], reference.xy, picks.xy[0]))
+    column = model.surfaces.at(np.where(located[:, None], reference.xy, picks.xy[0]))
     hole = index_among(reference.ids, picks.ids)
     own_picks = np.where(hole >= 0, picks.elevation[:, hole], np.nan)
     ours = filled(own_picks, np.array([level.mean for level in column.levels]))
@@ -64,7 +67,7 @@ def compare_with_reference(maps: GroundMaps, reference: Picks) -> list[Compariso
         difference_map = None
         if len(data) >= 3:
             kriging = LevelModels(data.points).krige(data, np.zeros(len(data)), Progress())
-            difference_map = maps.levels.bands[horizon].copy()
+            difference_map = model.elevation.bands[horizon].copy()
             cells = np.flatnonzero(np.isfinite(difference_map))
             difference_map.flat[cells] -= kriging.predict(grid.centres(cells))[0]
         comparisons.append(

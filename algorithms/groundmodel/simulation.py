@@ -1,8 +1,9 @@
-"""Chances and volumes, from random draws of the ordered surfaces."""
+"""Probabilities and volumes, from random draws of the ordered surfaces."""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+import scipy
 from scipy.linalg import cholesky
 from scipy.special import ndtri
 
@@ -14,8 +15,11 @@ from ..geostatistics.solver import GlobalKriging
 from ..stratigraphy.picks import AUTO
 from .surfaces import Column, Estimate, Surfaces
 
+# A power of two, as a Sobol sequence needs, that resolves a probability to 0.4%
 _POINT_DRAWS = 256
+# Twenty of them lie beyond each end of a 90% interval.
 _REALISATIONS = 400
+# Fixed, so that a run can be repeated
 _SEED = 1
 # A cone senses each contact a little early or late, in every sounding alike. In metres.
 _SHARED_PICK_ERROR = 0.05
@@ -32,15 +36,16 @@ def _units(
         top = base
 
 
-def chances(
+def unit_probabilities(
     surfaces: Surfaces, column: Column, thickness: float, level: float, progress: Progress
 ) -> Array:
-    """(question, unit, point): is the unit present, thicker than so, and partly above the level?"""
-    # scipy.stats is slow to load, and most runs ask no such question.
-    from scipy.stats import qmc
+    """(3, unit, point): that a unit is present, exceeds a thickness, and is partly above a level.
 
+    The thickness and the level are metres.
+    """
     estimates = [column.ground, *column.offsets]
-    uniform = qmc.Sobol(len(estimates), seed=_SEED).random(_POINT_DRAWS)
+    # scipy.stats is slow to load and most runs need none of it, so scipy loads it on first use.
+    uniform = scipy.stats.qmc.Sobol(len(estimates), seed=_SEED).random(_POINT_DRAWS)
     normal = ndtri(uniform).astype(np.float32).T[:, :, None]
 
     def answer(rows: slice) -> Array:
@@ -63,7 +68,7 @@ def chances(
 
 
 def thickness_departures(surfaces: Surfaces, points: Array, progress: Progress) -> Array:
-    """(unit, realisation): the mean thickness over some points, less that of the mapped surfaces.
+    """(unit, realisation): the mean thickness over some points less that of the maps, in metres.
 
     Errors at neighbouring points go together, so whole surfaces are simulated, given the picks.
     """
@@ -97,6 +102,7 @@ def thickness_departures(surfaces: Surfaces, points: Array, progress: Progress) 
 
 
 def global_solver(kriging: Kriging) -> GlobalKriging:
+    """The same kriging with all its points in one system, which joint covariances need."""
     if isinstance(kriging, GlobalKriging):
         return kriging
     # Fewer points can only widen the intervals.

@@ -16,6 +16,7 @@ from ..geostatistics.variogram import Z90
 from .simulation import global_solver
 from .surfaces import Surfaces
 
+# The points that stand for the area, and the places tried. Their joint covariance takes 26 MB.
 _AREA_POINTS = 700
 _CANDIDATES = 1_100
 # The error of a new pick, and how far past a horizon a cone must go to prove it. In metres.
@@ -25,7 +26,7 @@ _PROOF = 2.0
 
 @dataclass(frozen=True)
 class Proposal:
-    """`sd` is the root mean variance of the chosen surfaces, at present."""
+    """`sd` is the root mean variance of the chosen surfaces, at present, in metres."""
 
     columns: Columns
     xy: Array
@@ -39,10 +40,13 @@ def propose_locations(
     count: int,
     request: MapRequest,
     excluded: BaseGeometry | None,
-    least_spacing: float,
+    min_spacing: float,
     progress: Progress,
 ) -> Proposal:
-    """One at a time, each where it takes most from the variance summed over the area."""
+    """One at a time, each where it takes most from the variance summed over the area.
+
+    `horizons` are the indices of those that matter. `excluded` and `min_spacing` are in metres.
+    """
     area = request.area_around(surfaces.picks.xy, 16, progress)
 
     def deviation(points: Array, part: Progress) -> list[Array]:
@@ -59,10 +63,10 @@ def propose_locations(
     if excluded is not None:
         allowed = cells[~touches_cells(excluded, area.grid.centres(cells), area.grid.cell)]
     allowed = allowed[
-        cKDTree(surfaces.picks.xy).query(area.grid.centres(allowed))[0] >= least_spacing
+        cKDTree(surfaces.picks.xy).query(area.grid.centres(allowed))[0] >= min_spacing
     ]
     if not len(allowed):
-        raise CptError("The exclusion zones and the least spacing leave no place in the area.")
+        raise CptError("The exclusion zones and the minimum spacing leave no place in the area.")
     candidates = area.grid.centres(spread_over(allowed, _CANDIDATES))
     points = np.vstack([candidates, area.grid.centres(spread_over(cells, _AREA_POINTS))])
     size = len(candidates)
@@ -93,7 +97,7 @@ def propose_locations(
             covariance -= np.outer(
                 covariance[:, best] / (covariance[best, best] + _PICK_SD**2), covariance[best]
             )
-        is_free &= np.hypot(*(candidates - candidates[best]).T) >= max(least_spacing, 1e-6)
+        is_free &= np.hypot(*(candidates - candidates[best]).T) >= max(min_spacing, 1e-6)
         chosen.append(best)
         gains.append(float(gain[best]) / max(total, 1e-30))
     if len(chosen) < count:

@@ -22,9 +22,14 @@ from ..geostatistics.validation import HeldOut, Validation
 from ..stratigraphy.picks import FOUND, Picks, require_order
 from .evidence import Evidence
 
+# In metres. Fill or a coarse cell explains a smaller difference, and a larger suggests two datums.
+_DEM_TOLERANCE = 1.5
+
 
 @dataclass(frozen=True)
 class Estimate:
+    """A level in metres, and its variance in m², at each of some points."""
+
     mean: Array
     variance: Array
 
@@ -100,6 +105,7 @@ class Surfaces:
     horizons: list[Horizon]
 
     def at(self, points: Array, progress: Progress | None = None) -> Column:
+        """The ground and every horizon at rows of x and y in metres, however far from the holes."""
         progress, count = progress or Progress(), len(self.horizons) + 1
         ground = Estimate(*ground_at(points, self.dem, self.ground, progress.part(0, 1 / count)))
         column = Column(ground, [], [])
@@ -115,6 +121,7 @@ class Surfaces:
 def fit_surfaces(
     picks: Picks, dem: Sampler | None = None, progress: Progress | None = None
 ) -> Surfaces:
+    """Krige and cross-validate each horizon, from the top down. `dem` gives levels in metres."""
     progress = progress or Progress()
     located = np.isfinite(picks.xy).all(axis=1)
     if not located.all():
@@ -123,7 +130,7 @@ def fit_surfaces(
     if len(places) < 3:
         raise CptError(
             f"Surfaces need soundings or boreholes at 3 or more places; there are {len(places)}. "
-            "'Find units' (cpt:findunits) gives the layers in each one."
+            "'Find units' gives the layers in each one."
         )
     require_order(picks, picks.status == FOUND)
     models, no_advance = LevelModels(picks.xy), progress.part(0, 0)
@@ -131,25 +138,25 @@ def fit_surfaces(
     surfaces = Surfaces(picks, kriged, dem, [])
     ground = Estimate(*ground_at(picks.xy, dem, kriged, no_advance))
     held = HeldOut.among(picks.xy)
-    ground_left_out = ground.take(held.rows)
+    ground_held_out = ground.take(held.rows)
     if kriged:
         on_dem = np.isfinite(dem(picks.xy)) if dem else np.zeros(len(picks.xy), dtype=bool)
         without = Estimate(*held.predicted_by(kriged, no_advance))
-        ground_left_out = _choose(on_dem[held.rows], ground_left_out, without)
+        ground_held_out = _choose(on_dem[held.rows], ground_held_out, without)
     if dem:
         _compare_with_dem(picks, ground.mean, np.isfinite(dem(picks.xy)), progress)
-    known, left_out = _Overburden(ground, ground), _Overburden(ground_left_out, ground_left_out)
+    known, held_out = _Overburden(ground, ground), _Overburden(ground_held_out, ground_held_out)
     for row, name in enumerate(picks.names):
         part = progress.part(row / len(picks.names), (row + 1) / len(picks.names))
         evidence = Evidence.of(picks, row, known.above.mean, part)
-        basis = _best_basis(evidence, known, left_out, held, models, no_advance)
+        basis = _best_basis(evidence, known, held_out, held, models, no_advance)
         kriging = evidence.kriged(known.base(basis), models, part.part(0, 0))
         known = known.stacked(Estimate(*kriging.predict(picks.xy, progress=no_advance)), basis)
-        left_out = left_out.stacked(Estimate(*held.predicted_by(kriging, no_advance)), basis)
+        held_out = held_out.stacked(Estimate(*held.predicted_by(kriging, no_advance)), basis)
         observed, sd = picks.elevation[row, held.rows], filled(picks.sd[row, held.rows], 0.0)
         scored = np.isfinite(observed)
         validation = Validation(
-            observed[scored], left_out.above.mean[scored], (left_out.above.variance + sd**2)[scored]
+            observed[scored], held_out.above.mean[scored], (held_out.above.variance + sd**2)[scored]
         )
         surfaces.horizons.append(Horizon(name, kriging, basis, validation))
         part.update(1.0)
@@ -169,8 +176,8 @@ def _stack(offset: Estimate, basis: Basis, ground: Estimate, above: Estimate) ->
         offset.mean + basis.level(ground.mean, above.mean),
         offset.variance + basis.variance(ground, above),
     )
-    doubt = offset.variance if basis.of_above else free.variance + above.variance
-    present = filled(ndtr((above.mean - free.mean) / np.sqrt(doubt + 1e-12)), 1.0)
+    gap_variance = offset.variance if basis.of_above else free.variance + above.variance
+    present = filled(ndtr((above.mean - free.mean) / np.sqrt(gap_variance + 1e-12)), 1.0)
     variance = present * free.variance + (1 - present) * above.variance
     return Estimate(np.fmin(free.mean, above.mean), variance)
 
@@ -178,10 +185,10 @@ def _stack(offset: Estimate, basis: Basis, ground: Estimate, above: Estimate) ->
 def _compare_with_dem(picks: Picks, levels: Array, on_dem: Array, progress: Progress) -> None:
     if not on_dem.any():
         progress.warn("The DEM has no value at any hole. Check its CRS and extent.")
-    apart = on_dem & (np.abs(levels - picks.ground) > 1.5)
+    apart = on_dem & (np.abs(levels - picks.ground) > _DEM_TOLERANCE)
     if apart.any():
         progress.warn(
-            "The DEM is more than 1.5 m from the ground level of "
+            f"The DEM is more than {_DEM_TOLERANCE:g} m from the ground level of "
             f"{counted(int(apart.sum()), 'hole')} ({some_of(picks.ids[apart])}). Check that both "
             "use one datum."
         )
@@ -190,7 +197,7 @@ def _compare_with_dem(picks: Picks, levels: Array, on_dem: Array, progress: Prog
 def _best_basis(
     evidence: Evidence,
     known: _Overburden,
-    left_out: _Overburden,
+    held_out: _Overburden,
     held: HeldOut,
     models: LevelModels,
     progress: Progress,
@@ -201,7 +208,7 @@ def _best_basis(
     def misfit(basis: Basis) -> float:
         data = evidence.levels(known.base(basis))
         own, _ = held.predicted_by(build_kriging(data, models.assumed(data.values)), progress)
-        errors = own + left_out.base(basis) - evidence.level[held.rows]
+        errors = own + held_out.base(basis) - evidence.level[held.rows]
         return float(np.sum(errors[found[held.rows]] ** 2))
 
     bases = [basis for basis in _BASES if np.isfinite(known.base(basis)).all()]

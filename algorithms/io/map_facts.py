@@ -1,9 +1,9 @@
-"""What a raster shows and which run made it, as items of its metadata."""
+"""What a layer shows and which run made it, as items of its metadata."""
 
 from __future__ import annotations
 
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, fields, replace
 
 import numpy as np
@@ -25,7 +25,10 @@ class MapFacts:
 
     `role` is horizon, thickness, depth, sd, probability, estimate, class or uncertainty. In the
     `title` of a map, {band} stands for its band's name. Rasters that belong together share their
-    `run`, and `picks` is the record of those that a ground model was made from.
+    `run`. `picks` is the record of those that a ground model was made from, and `model` that of
+    the rest of it. Where there is no such record, `pick_source` may say that all were "auto".
+    `levels` has the base and top of each band of a voxel model. `extract` is the number that the
+    one band had in the raster that it was copied from.
     """
 
     role: str = ""
@@ -37,6 +40,10 @@ class MapFacts:
     run: str = ""
     deepest_unit: str = ""
     picks: str = ""
+    model: str = ""
+    pick_source: str = ""
+    levels: str = ""
+    extract: str = ""
 
     @property
     def caption(self) -> str:
@@ -46,18 +53,52 @@ class MapFacts:
     def ramp(self) -> str:
         return _RAMPS.get(self.role, "level")
 
+    @property
+    def is_surface(self) -> bool:
+        """Whether each band is the elevation of a surface, picked or kriged."""
+        is_level = (self.quantity, self.unit) == (HORIZONS.quantity, HORIZONS.unit)
+        return is_level and self.role in ("horizon", "estimate") and not self.levels
+
+    def voxel_levels(self) -> list[tuple[float, float]]:
+        """Each band's base and top, in metres. There are none unless it is a voxel model."""
+        try:
+            return [
+                (float(a), float(b)) for a, b in (pair.split(":") for pair in self.levels.split())
+            ]
+        except ValueError:
+            return []
+
+    def with_levels(self, levels: Iterable[tuple[float, float]]) -> MapFacts:
+        """Those of a voxel model whose bands have those bases and tops, in metres."""
+        return replace(
+            self, levels=" ".join(f"{round(base, 6)}:{round(top, 6)}" for base, top in levels)
+        )
+
+    def of_band(self, number: int, count: int) -> MapFacts:
+        """Those of a copy of one of `count` bands, which are numbered from 1."""
+        return replace(
+            self.with_levels(self.voxel_levels()[number - 1 : number]),
+            deepest_unit=self.deepest_unit if number == count else "",
+            model=self.model if count == 1 else "",
+            extract=str(number),
+        )
+
     def title_of(self, band: str) -> str:
+        """The title of the map of the band with that name."""
         return self.title.replace("{band}", band)
 
     def of_its_sd(self) -> MapFacts:
+        """Those of the map of this one's standard deviation."""
         title = f"Standard deviation of {in_a_sentence(self.title)}"
         return replace(self, role="sd", quantity="Standard deviation", title=title)
 
     def items(self) -> dict[str, str]:
+        """As items of metadata."""
         return {_PREFIX + name.upper(): value for name, value in asdict(self).items() if value}
 
     @classmethod
     def read(cls, metadata: Mapping[str, str]) -> MapFacts:
+        """From items of metadata, among which there may be others."""
         keys = {field.name: _PREFIX + field.name.upper() for field in fields(cls)}
         return cls(**{name: metadata[key] for name, key in keys.items() if key in metadata})
 
@@ -75,6 +116,7 @@ DEPTH = MapFacts("depth", "Depth below ground", "m", "Depth to {band}", _PICKED)
 
 
 def probability(title: str, method: str = _PICKED) -> MapFacts:
+    """Those of a map of probabilities, from 0 to 1."""
     return MapFacts("probability", "Probability", "", title, method)
 
 

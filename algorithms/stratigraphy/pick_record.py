@@ -1,20 +1,20 @@
 """The picks that a raster was made from, and which of a layer's picks are no longer those."""
 
-import base64
-import json
-import zlib
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy.spatial import cKDTree
 
 from ..core.derived import differs
 from ..core.table import Array, Sampler, filled, text_array
+from ..io.packed_text import DAMAGE, pack, unpack
 from .edits import ABSENT, FOUND, NOT_REACHED, PREDRILLED, ROUNDING
 from .manual import index_among
 from .picks import Picks
 
-_LARGEST_RECORD = 200 * 2**20
+_OF_A_HOLE = ("xy", "ground")
+_OF_A_PICK = ("level", "sd", "status", "source", "review")
 # Positions may come back this far off, in metres, from another CRS.
 _SAME_PLACE = 2.0
 # How far a surface may pass from an exact pick, in metres, beyond what its cells explain
@@ -22,25 +22,28 @@ _MISS = 0.25
 
 
 def record_picks(picks: Picks) -> str:
-    """As one line of text."""
-    content = {name: getattr(picks, name).round(3).tolist() for name in ("xy", "level")}
-    content |= {"sd": _own_sd(picks).round(3).tolist(), "status": picks.status.tolist()}
-    content |= {"names": picks.names, "ids": picks.ids.tolist()}
-    return base64.b64encode(zlib.compress(json.dumps(content).encode())).decode()
+    """All that they hold, as one line of text."""
+    content = {name: getattr(picks, name).tolist() for name in ("ids", *_OF_A_HOLE, *_OF_A_PICK)}
+    return pack(
+        content | {name: getattr(picks, name) for name in ("names", "datum", "deepest_unit")}
+    )
 
 
 def recorded_picks(record: str) -> Picks | None:
-    """None where there is no record, or only a damaged one."""
+    """What `record_picks` was given. None where there is no record, or only a damaged one."""
     try:
-        text = zlib.decompressobj().decompress(base64.b64decode(record), _LARGEST_RECORD)
-        content = json.loads(text)
-        ids, xy = text_array(content["ids"]), np.array(content["xy"], dtype=float).reshape(-1, 2)
-        picks = Picks.blank(list(content["names"]), ids, xy, np.full(len(ids), np.nan))
-        for name in ("level", "sd", "status"):
+        content = unpack(record)
+        ids = text_array(content["ids"])
+        picks = Picks.blank(
+            list(content["names"]), ids, np.empty((len(ids), 2)), np.empty(len(ids))
+        )
+        for name in (*_OF_A_HOLE, *_OF_A_PICK):
             getattr(picks, name)[:] = content[name]
-    except (ValueError, LookupError, TypeError, zlib.error):
+        return replace(
+            picks, datum=str(content["datum"]), deepest_unit=str(content["deepest_unit"])
+        )
+    except DAMAGE:
         return None
-    return picks
 
 
 def _own_sd(picks: Picks) -> Array:
@@ -57,7 +60,7 @@ def changed_holes(picks: Picks, used: Picks, is_whole: bool) -> list[str]:
     hole[renamed] = np.where(distance <= _SAME_PLACE, nearest, -1)
     has_moved = (hole < 0) | ~(np.hypot(*(picks.xy - used.xy[hole]).T) <= _SAME_PLACE)
     is_changed, is_missed = np.zeros(len(picks.ids), bool), np.zeros(len(used.ids), bool)
-    has_all, sd = set(picks.names) >= set(used.names), _own_sd(picks)
+    has_all, sd, used_sd = set(picks.names) >= set(used.names), _own_sd(picks), _own_sd(used)
     for row, name in enumerate(picks.names):
         status = picks.status[row]
         is_picked = status != ""
@@ -69,7 +72,7 @@ def changed_holes(picks: Picks, used: Picks, is_whole: bool) -> list[str]:
         old = used.names.index(name)
         is_other = has_moved | (status != used.status[old, hole])
         is_other |= (status != ABSENT) & differs(picks.level[row], used.level[old, hole], ROUNDING)
-        is_other |= np.abs(sd[row] - used.sd[old, hole]) > ROUNDING
+        is_other |= np.abs(sd[row] - used_sd[old, hole]) > ROUNDING
         is_changed |= is_picked & is_other
         is_missed |= (used.status[old] != "") & ~np.isin(np.arange(len(used.ids)), hole[is_picked])
     return sorted({*picks.ids[is_changed], *used.ids[is_missed & is_whole]})
@@ -94,7 +97,7 @@ def contradicted_holes(
 
 
 def values_around(sample: Sampler, xy: Array, reach: float) -> tuple[Array, Array]:
-    """A raster's lowest and highest values near each point."""
+    """A raster's minimum and maximum within `reach` metres east and north of each point."""
     steps = (-reach, 0.0, reach)
     values = [sample(xy + np.array([east, north])) for east in steps for north in steps]
     return np.fmin.reduce(values), np.fmax.reduce(values)

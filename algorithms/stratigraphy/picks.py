@@ -21,7 +21,8 @@ from .edits import PREDRILLED as PREDRILLED
 from .edits import STATUSES as STATUSES
 from .edits import current_picks, record_originals
 
-MOST_HORIZONS = 50
+# More than any site has, so the field holds something else
+MAX_HORIZONS = 50
 # Two horizons that meet may cross by this much, through rounding.
 _OVERLAP = 0.01
 _BASE_OF = "Base of "
@@ -29,10 +30,12 @@ _OF_A_PICK = ("level", "sd", "status", "source", "review")
 
 
 def horizon_name(unit_name: str) -> str:
+    """What the base of a unit is called, until a user renames it."""
     return _BASE_OF + unit_name
 
 
 def unit_name(horizon: str) -> str:
+    """What the unit over a horizon is called. Picks name only their horizons."""
     return horizon.removeprefix(_BASE_OF) if horizon.startswith(_BASE_OF) else f"above {horizon}"
 
 
@@ -75,6 +78,8 @@ class Picks:
 
     @classmethod
     def blank(cls, names: list[str], ids: Array, xy: Array, ground: Array) -> Picks:
+        """No pick yet of those horizons, in holes whose positions and ground are in metres."""
+
         def each(value: object) -> Array:
             return np.full(
                 (len(names), len(ids)), value, object if isinstance(value, str) else float
@@ -84,6 +89,7 @@ class Picks:
 
     @property
     def elevation(self) -> Array:
+        """The levels in metres, with NaN for those that are only bounds."""
         return np.where((self.status == FOUND) | (self.status == ABSENT), self.level, np.nan)
 
     @property
@@ -91,6 +97,7 @@ class Picks:
         return np.asarray((self.status != "") & (self.source != AUTO))
 
     def only(self, hole: int) -> Picks:
+        """Those of the hole with that index."""
         own = {name: getattr(self, name)[[hole]] for name in ("ids", "xy", "ground")}
         return replace(self, **own, **{name: getattr(self, name)[:, [hole]] for name in _OF_A_PICK})
 
@@ -144,6 +151,7 @@ class Picks:
         return np.where(self.status == NOT_REACHED, np.fmin(deeper, bottom), depth)
 
     def table(self) -> tuple[Columns, Array]:
+        """The fields of the picks layer, and each row's x and y."""
         hole, horizon = np.nonzero(self.status.T != "")
         at = horizon, hole
         elevation = self.elevation[at].round(3)
@@ -220,8 +228,8 @@ def _horizons(names: Array, numbers: Array, elevation: Array) -> tuple[list[str]
     if "Horizon nan" in keys:
         raise CptError(f"{keys.count('Horizon nan')} picks have neither a horizon nor a name.")
     distinct, codes = factorise(text_array(keys))
-    if len(distinct) > MOST_HORIZONS:
-        raise CptError(f"The picks name {len(distinct)} horizons; the limit is {MOST_HORIZONS}.")
+    if len(distinct) > MAX_HORIZONS:
+        raise CptError(f"The picks name {len(distinct)} horizons; the limit is {MAX_HORIZONS}.")
     number = group_means(codes, numbers, len(distinct))
     depth = -group_means(codes, elevation, len(distinct))
     order = (
@@ -247,6 +255,7 @@ def out_of_order(picks: Picks, among: Array) -> Array:
 
 
 def require_order(picks: Picks, among: Array) -> None:
+    """Refuse the first of those picks that is `out_of_order`."""
     level = picks.level
     for horizon, hole in np.argwhere(out_of_order(picks, among)):
         raise CptError(

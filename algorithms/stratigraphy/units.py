@@ -16,7 +16,6 @@ from ..core.table import Array, Columns, filled, text_array
 from ..interpretation.description import SoilSummary, summarise_soils
 from ..interpretation.interpret import interpreted, up_to_date
 from ..io.readers.units_of_measure import DEEPEST
-from ..reporting.colours import soil_shades
 from .manual import guidance_from, honour, index_among, match_horizons, with_levels
 from .naming import lasting_names, name_units
 from .picks import PREDRILLED, Picks, horizon_name
@@ -27,9 +26,11 @@ from .segmentation import Lattice, settle, thicknesses
 from .starts import extend_edges
 
 # Every sounding takes the memory of the deepest.
-MOST_METRES = 2_000_000
+MAX_METRES = 2_000_000
+# A limit on the rounds of refitting the soils and moving the contacts
 _PASSES = 12
-_LEAST_BINS = 10
+# Fewer cannot show both a contact and the scatter on each side of it.
+_MIN_BINS = 10
 
 
 @dataclass(frozen=True)
@@ -42,13 +43,12 @@ class Units:
     summaries: list[SoilSummary]
 
     @property
-    def legend(self) -> dict[int, tuple[str, str]]:
-        """Each unit's number, label and colour."""
-        colours = soil_shades([summary.soil for summary in self.summaries])
-        return {i + 1: (f"{i + 1} {name}", colours[i]) for i, name in enumerate(self.names)}
+    def soils(self) -> list[str]:
+        """Each unit's main soil, such as "clay", or "" where its readings do not tell."""
+        return [summary.soil for summary in self.summaries]
 
     def contact_depths(self) -> Array:
-        """The top of every unit and the base of the last, within each sounding's readings."""
+        """(contact, sounding): the depth (m) of each top and the last base, as far as read."""
         count = len(self.soundings)
         top, bottom = soil_range(self.soundings)
         depth = self.picks.contact_depths(np.inf)[:, :count]
@@ -67,6 +67,7 @@ class Units:
         return np.where((hole >= 0) & soundings.in_soil, unit, np.nan)
 
     def intervals(self) -> tuple[Columns, Array]:
+        """The fields of the intervals layer, and each row's x and y."""
         contacts = self.contact_depths().T
         hole, unit = np.nonzero(np.diff(contacts, axis=1) > 1e-6)
         tops, bases = contacts[hole, unit], contacts[hole, unit + 1]
@@ -83,24 +84,28 @@ def find_units(
     unit_names: Sequence[str] = (),
     progress: Progress | None = None,
 ) -> Units:
-    """A `unit_count` of 0 is automatic. The manual picks among `earlier` are honoured."""
+    """Divide soundings, whose positions are metres, into units that lie in one order everywhere.
+
+    A `unit_count` of 0 is automatic. The manual picks among `earlier` are honoured, and
+    `unit_names` run from the top.
+    """
     progress = progress or Progress()
     if unit_count == 1 or not 0 <= unit_count <= MOST_UNITS:
         raise CptError(f"UNIT_COUNT must be 0 (automatic), or from 2 to {MOST_UNITS}.")
     soundings = usable_soundings(soundings, progress)
     datum = one_datum(text_array([soundings.datum(), earlier.datum if earlier else ""]))
     deepest = float(soil_range(soundings)[1].max())
-    if len(soundings) * deepest > MOST_METRES:
+    if len(soundings) * deepest > MAX_METRES:
         raise CptError(
             f"{len(soundings):,} soundings down to {deepest:.0f} m pass the limit of "
-            f"{MOST_METRES:,} m in all. Select a part, or leave out the deepest."
+            f"{MAX_METRES:,} m in all. Select a part, or leave out the deepest."
         )
     soundings = interpreted(soundings, progress.part(0, 0))
     profiles = Profiles.of(soundings)
     progress.check()
-    if len(np.unique(profiles.index)) < max(_LEAST_BINS, 2 * unit_count):
+    if len(np.unique(profiles.index)) < max(_MIN_BINS, 2 * unit_count):
         raise CptError(
-            f"The soundings are too short to divide: they need {_LEAST_BINS * BIN:g} m at least, "
+            f"The soundings are too short to divide: they need {_MIN_BINS * BIN:g} m at least, "
             f"and {2 * BIN:g} m per unit."
         )
 
@@ -135,6 +140,20 @@ def find_units(
     return Units(soundings, replace(picks, datum=datum, deepest_unit=names[-1]), names, summaries)
 
 
+def soils_between(soundings: Soundings, levels: Array) -> list[str]:
+    """The main soil of each unit, from interpreted soundings and the horizons' levels in them.
+
+    `levels` is (horizon, sounding) in metres, with NaN where a horizon is not known.
+    """
+    level = soundings.ground_level[soundings.hole] - soundings["depth"]
+    unit = np.zeros(len(level), dtype=int)
+    for number, horizon in enumerate(levels, 1):
+        unit[level < horizon[soundings.hole]] = number
+    is_known = soundings.in_soil & (np.isfinite(levels).sum(axis=0) > 0)[soundings.hole]
+    summaries = summarise_soils(soundings, np.where(is_known, unit, -1), len(levels) + 1)
+    return [summary.soil for summary in summaries]
+
+
 def usable_soundings(soundings: Soundings, progress: Progress) -> Soundings:
     """Those with a position, a ground level and readings in soil, all on one datum."""
     soundings = up_to_date(soundings, progress)
@@ -149,7 +168,7 @@ def usable_soundings(soundings: Soundings, progress: Progress) -> Soundings:
     if (deepest > DEEPEST).any():
         raise CptError(
             f"{some_of(soundings.ids[deepest > DEEPEST])}: depths pass the limit of {DEEPEST:g} "
-            "m. If they are not metres, convert them with 'Readings from a layer' (cpt:fromlayer)."
+            "m. If they are not metres, convert them with 'Readings from a layer'."
         )
     keep = np.ones(len(soundings), dtype=bool)
     for lacking, what in (

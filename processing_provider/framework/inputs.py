@@ -23,7 +23,9 @@ from ...algorithms.core.soundings import Soundings
 from ...algorithms.core.table import Array, Sampler, as_text
 from ...algorithms.interpretation.rows import Rows
 from ..about import version
+from ..layers.fingerprints import raster_fingerprint, vector_fingerprints
 from ..layers.input_layers import InputLayer
+from ..layers.layer_origin import MADE_FROM
 from ..layers.layer_reader import PointTable, read_points
 from ..layers.raster_reader import band_number, raster_sampler
 from ..layers.working_crs import WorkingCrs
@@ -56,6 +58,7 @@ class Inputs:
         self._tool, self._given, self._context = values.tool, values.given, values.context
 
     def files(self) -> list[Path]:
+        """Every file that the run reads, which no output may replace."""
         files = [layer.path for layers in self.layers.values() for layer in layers if layer.path]
         for definition in self._tool.parameterDefinitions():
             if definition.type() == "file" or definition.name() == "FILES":
@@ -68,10 +71,12 @@ class Inputs:
     def points(
         self, name: str, wanted: Collection[str] | None = None, as_stored: bool = False
     ) -> PointTable:
+        """A layer's points, with all its fields or the `wanted` ones."""
         layer = next(iter(self.layers.get(name, [])), None)
         return read_points(self._source(name), layer, wanted, self.reading, as_stored)
 
     def readings(self, wanted: Collection[str] | None = None) -> Readings:
+        """INPUT as soundings, with positions in the layer's own CRS."""
         table = self.points("INPUT", wanted)
         return Readings(Soundings.from_readings(table.columns, table.xy, self._progress), table)
 
@@ -80,6 +85,7 @@ class Inputs:
         return Rows.of(table.columns, table.xy, self._progress), table
 
     def in_metres(self, readings: Readings) -> tuple[Soundings, WorkingCrs]:
+        """The soundings with positions in metres, and the CRS of those."""
         self._progress.check()
         soundings, crs = readings.soundings, readings.table.crs
         working = self.working_crs(soundings.xy, crs)
@@ -89,6 +95,7 @@ class Inputs:
         return WorkingCrs.around(xy, crs, self._context.transformContext(), self._progress)
 
     def raster(self, name: str, working: WorkingCrs, band: str = "") -> Sampler | None:
+        """A sampler of a band, by default the first. None if the parameter is not set."""
         if not self._values.is_set(name):
             return None
         layer = self.raster_layers(name)[name]
@@ -142,6 +149,7 @@ class Inputs:
         return scale(unary_union(parts), working.metres, working.metres, origin=(0, 0))
 
     def map_request(self, working: WorkingCrs) -> MapRequest:
+        """What the grid's parameters ask for, in metres of `working`."""
         mask = self.shape("MASK", working) if self._values.is_set("MASK") else None
         if mask is not None and not mask.area:
             raise CptError("The MASK has no area.")
@@ -187,6 +195,18 @@ class Inputs:
             if value:
                 settings.append(f"{name}={value}")
         return f"CPT Mapper {version()}, cpt:{self._tool.name()}, {', '.join(settings)}"
+
+    @cached_property
+    def fingerprints(self) -> dict[str, str]:
+        """Items of metadata by which an output's INPUT and DEM are found again in a project."""
+        items = {}
+        for name in ("INPUT", "DEM"):
+            for layer in self.layers.get(name, [])[:1]:
+                if layer.raster is not None:
+                    items[MADE_FROM + name] = raster_fingerprint(layer.raster)
+                elif codes := vector_fingerprints(layer.project_id, layer.path, layer.table):
+                    items[MADE_FROM + name] = codes[0]
+        return items
 
     def _source(self, name: str) -> Any:
         source = self._tool.parameterAsSource(self._given, name, self._context)

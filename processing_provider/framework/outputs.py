@@ -12,7 +12,6 @@ from qgis.core import (
     Qgis,
     QgsCoordinateReferenceSystem,
     QgsField,
-    QgsLayerMetadata,
     QgsProcessingContext,
     QgsProcessingUtils,
     QgsRasterLayer,
@@ -28,16 +27,20 @@ from ...algorithms.core.progress import Progress
 from ...algorithms.core.soundings import Soundings
 from ...algorithms.core.table import Array, Columns
 from ...algorithms.interpretation.rows import Rows
+from ...algorithms.io.map_facts import MapFacts
 from ...algorithms.io.model_files import save_model
 from ...algorithms.reporting.reports.html import Report
 from ..layers.gdal_errors import gdal_errors
+from ..layers.layer_origin import vector_metadata
 from ..layers.layer_reader import PointTable
 from ..layers.layer_writer import Features
+from ..layers.raster_metadata import PROVENANCE
 from ..layers.raster_reader import geotransform
 from ..layers.raster_writer import save_raster
 from ..layers.vector_formats import SPREADSHEETS, vector_driver
 from ..layers.working_crs import WorkingCrs
 from ..styling.presentation import LayerStyle, Presentation
+from ..styling.raster_styles import as_terrain
 from .destinations import Destinations
 from .inputs import Inputs, Readings
 from .parameter_values import ParameterValues
@@ -154,9 +157,15 @@ class Outputs:
         facts: Mapping[str, str] | None = None,
     ) -> None:
         """`facts` go into the file's metadata, beside the record of the run."""
+        if MapFacts.read(facts or {}).is_surface:
+            style = as_terrain(style)
 
         def write(path: Path, progress: Progress) -> None:
-            metadata = {"CPT_MAPPER": self._inputs.provenance, **(facts or {})}
+            metadata = {
+                PROVENANCE: self._inputs.provenance,
+                **self._inputs.fingerprints,
+                **(facts or {}),
+            }
             save_raster(path, bands, names, transform, crs, metadata, progress)
             # QGIS first stretches three bands as a photograph, and GDAL objects to constant ones.
             with gdal_errors():
@@ -187,6 +196,7 @@ class Outputs:
             self._add(name, size, partial(write, self._to.staging.path_for(path)))
 
     def commit(self) -> dict[str, Any]:
+        """Write every output, put them all in place, and give the tool's results."""
         total, done = sum(write.size for write in self._writes), 0.0
 
         def perform(names: Collection[str]) -> None:
@@ -295,10 +305,8 @@ class Outputs:
     def _apply_style(self, layer: QgsVectorLayer, style: LayerStyle) -> None:
         for index, field in enumerate(layer.fields()):
             layer.setFieldAlias(index, LABELS.get(standard_name(field.name()), ""))
-        metadata = QgsLayerMetadata()
-        metadata.setTitle(style.title)
-        metadata.addHistoryItem(self._inputs.provenance)
-        layer.setMetadata(metadata)
+        items = self._inputs.fingerprints | style.facts.items()
+        layer.setMetadata(vector_metadata(style.title, self._inputs.provenance, items))
         style.apply(layer)
 
     def _present(self, name: str, style: LayerStyle) -> None:

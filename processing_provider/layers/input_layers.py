@@ -30,6 +30,10 @@ class InputLayer:
     database: Any = None
     # A raster's styled values, with their labels and colours
     legend: dict[float, tuple[str, str]] = field(default_factory=dict)
+    # Whether QGIS takes a raster's values for elevations
+    is_terrain: bool = False
+    # Its id, if it is a layer of a project
+    project_id: str = ""
 
     @property
     def classes(self) -> dict[int, tuple[str, str]]:
@@ -39,6 +43,7 @@ class InputLayer:
 def describe_inputs(
     tool: QgsProcessingAlgorithm, parameters: dict[str, Any], context: QgsProcessingContext
 ) -> dict[str, list[InputLayer]]:
+    """The layers that were given for each of a tool's parameters."""
     inputs = {}
     for definition in tool.parameterDefinitions():
         name, value = definition.name(), parameters.get(definition.name())
@@ -62,9 +67,8 @@ def describe_inputs(
 
 
 def describe_layer(layer: Any, is_whole: bool = True) -> InputLayer:
-    parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
-    path = Path(parts["path"]) if parts.get("path") else None
-    table = parts.get("layerName") or ""
+    """`is_whole` is false where only a selection of its features is meant."""
+    parts, (path, table) = _source_parts(layer), file_of(layer)
     if isinstance(layer, QgsRasterLayer):
         legend = _legend(layer.renderer())
         # Processing opens a file without its saved style.
@@ -78,6 +82,7 @@ def describe_layer(layer: Any, is_whole: bool = True) -> InputLayer:
             layer.crs(),
             raster=layer.dataProvider().clone(),
             legend=legend,
+            is_terrain=layer.elevationProperties().isEnabled(),
         )
     is_plain = (
         is_whole
@@ -89,7 +94,20 @@ def describe_layer(layer: Any, is_whole: bool = True) -> InputLayer:
         and layer.fields().count() == layer.dataProvider().fields().count()
     )
     database = QgsDataSourceUri(layer.source()) if layer.providerType() == "postgres" else None
-    return InputLayer(layer.name(), path, table, layer.crs(), is_plain, database=database)
+    project_id = layer.id() if layer.project() is not None else ""
+    return InputLayer(
+        layer.name(), path, table, layer.crs(), is_plain, database=database, project_id=project_id
+    )
+
+
+def file_of(layer: Any) -> tuple[Path | None, str]:
+    """The file that a layer is read from, if any, and the name of its table there."""
+    parts = _source_parts(layer)
+    return Path(parts["path"]) if parts.get("path") else None, parts.get("layerName") or ""
+
+
+def _source_parts(layer: Any) -> Any:
+    return QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
 
 
 def _legend(renderer: Any) -> dict[float, tuple[str, str]]:

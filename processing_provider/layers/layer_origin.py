@@ -1,14 +1,24 @@
 """What a layer of the project says about itself, and about the run that made it."""
 
-from pathlib import Path
+from collections.abc import Mapping
 from typing import Any
 
-from qgis.core import Qgis, QgsRasterLayer, QgsVectorLayer
+from qgis.core import Qgis, QgsLayerMetadata, QgsRasterLayer, QgsVectorLayer
 
+from ...algorithms.io.map_facts import MapFacts
+from .fingerprints import raster_matches, vector_fingerprints
+from .input_layers import describe_layer, file_of
+from .raster_facts import facts_of
+from .raster_metadata import PROVENANCE, raster_metadata
+from .release_0_2 import was_named_as_input
+
+# With a parameter's name after it, the item of metadata that has that input's fingerprint
+MADE_FROM = "CPT_FROM_"
 _RUN, _TITLE, _ON_SHEET = "cpt_mapper/run", "cpt_mapper/title", "cpt_mapper/on_sheet"
 
 
 def mark_output(layer: Any, run: int, title: str) -> None:
+    """Note, in the project, which run and output a layer arrived as."""
     layer.setCustomProperty(_RUN, run)
     layer.setCustomProperty(_TITLE, title)
 
@@ -32,30 +42,54 @@ def run_of(layer: Any) -> int:
 
 
 def title_of(layer: Any) -> str:
-    """The output's own title, which outlasts a renaming."""
-    return str(layer.customProperty(_TITLE, "") or layer.name().partition(":")[0])
+    """Which of a tool's outputs it arrived as, whatever it is called now."""
+    return str(layer.customProperty(_TITLE, ""))
 
 
-def provenance_of(layer: Any) -> str:
-    if not isinstance(layer, QgsRasterLayer):
-        return "".join(layer.metadata().history())
-    from osgeo import gdal
+def vector_metadata(title: str, provenance: str, items: Mapping[str, str]) -> Any:
+    """A vector layer's metadata. It holds as keywords the items that a raster would."""
+    metadata = QgsLayerMetadata()
+    metadata.setTitle(title)
+    metadata.addHistoryItem(provenance)
+    metadata.setKeywords({name: [value] for name, value in items.items()})
+    return metadata
 
-    from .gdal_errors import gdal_errors
 
-    if not Path(layer.source()).is_absolute():
-        return ""
-    with gdal_errors():
-        raster = gdal.Open(layer.source())
-        return str((raster and raster.GetMetadataItem("CPT_MAPPER")) or "")
+def stated_facts(raster: Any) -> MapFacts:
+    """Those of a raster layer. One that this plugin did not make has none."""
+    items = _items(raster)
+    facts = MapFacts.read(items)
+    if facts.role or PROVENANCE not in items:
+        return facts
+    return facts_of(describe_layer(raster), facts)
 
 
 def are_of_one_run(layer: Any, other: Any) -> bool:
+    """By their arrival in the project, or else by what they record of their run."""
     if run_of(layer) and run_of(other):
         return run_of(layer) == run_of(other)
-    return provenance_of(layer) == provenance_of(other) != ""
+    own, others = _items(layer), _items(other)
+    runs = MapFacts.read(own).run, MapFacts.read(others).run
+    if all(runs):
+        return runs[0] == runs[1]
+    return own.get(PROVENANCE, "") == others.get(PROVENANCE, "") != ""
 
 
 def was_input(layer: Any, parameter: str, output: Any) -> bool:
     """Whether `layer` was given as `parameter` to the run that made `output`."""
-    return f" {parameter}={layer.name()}," in provenance_of(output) + ","
+    items = _items(output)
+    fingerprint = items.get(MADE_FROM + parameter)
+    if fingerprint and isinstance(layer, QgsRasterLayer):
+        return raster_matches(layer.dataProvider(), fingerprint)
+    path, table = file_of(layer)
+    if fingerprint:
+        return fingerprint in vector_fingerprints(layer.id(), path, table)
+    return was_named_as_input(layer.name(), path, parameter, items.get(PROVENANCE, ""))
+
+
+def _items(layer: Any) -> dict[str, str]:
+    if isinstance(layer, QgsRasterLayer):
+        return raster_metadata(layer.dataProvider())
+    metadata = layer.metadata()
+    items = {name: ",".join(words) for name, words in metadata.keywords().items()}
+    return items | {PROVENANCE: "".join(metadata.history())}

@@ -15,7 +15,7 @@ from qgis.core import (
 )
 
 from ...algorithms.core.fields import standard_name
-from .layer_origin import are_of_one_run, is_empty, is_sheet_copy, run_of, title_of, was_input
+from .layer_origin import are_of_one_run, is_empty, is_sheet_copy, run_of, stated_facts, was_input
 
 _Test = Callable[[Any], bool]
 # Boreholes may stand a little outside the soundings. In metres.
@@ -46,12 +46,9 @@ def _is_raster(layer: Any) -> bool:
 
 
 def _holds_horizons(layer: Any) -> bool:
-    """Their style, which a saved file keeps, marks them as elevations."""
-    is_ours = layer.dataProvider().bandDescription(1).startswith("Base of")
-    return bool(
-        title_of(layer).startswith("Elevation (m)")
-        or (is_ours and layer.elevationProperties().isEnabled())
-    )
+    """A copy of one band is left to the user, so that it does not displace its model."""
+    facts = stated_facts(layer)
+    return facts.is_surface and not facts.extract
 
 
 def _is_users_own(layer: Any) -> bool:
@@ -73,7 +70,7 @@ ROLES = {
     "PICKS": Role(_is_picks, lambda layer: not layer.subsetString()),
     "LOCATIONS": Role(_has_fields("hole_id", "final_depth")),
     "SURFACES": Role(_is_raster, _holds_horizons),
-    "SD": Role(_is_raster, lambda layer: title_of(layer).startswith("Standard deviation (m)")),
+    "SD": Role(_is_raster, lambda layer: stated_facts(layer).role == "sd"),
     "DEM": Role(_is_raster),
     # A value per position: picks, or a slice
     "VALUES": Role(_is_points, lambda layer: _is_picks(layer) or _has_fields("value")(layer)),
@@ -111,10 +108,10 @@ def _belongs(layer: Any, role: str, chosen: Mapping[str, Any]) -> bool:
     if role == "SD":
         return surfaces is not None and are_of_one_run(layer, surfaces)
     if role == "DEM":
-        model = surfaces if picks is None else picks
-        return model is not None and was_input(layer, "DEM", model)
+        return any(was_input(layer, "DEM", made) for made in (surfaces, picks) if made is not None)
     if role == "PICKS" and surfaces is not None:
-        return are_of_one_run(layer, surfaces) or was_input(layer, "INPUT", surfaces)
+        is_theirs = are_of_one_run(layer, surfaces) or was_input(layer, "INPUT", surfaces)
+        return is_theirs and _share_a_site(layer, surfaces)
     first = next((other for other in chosen.values() if other is not None), None)
     return first is None or _share_a_site(layer, first)
 

@@ -7,6 +7,7 @@ from .working_crs import WorkingCrs
 
 
 def read_picks(table: PointTable, working: WorkingCrs) -> Picks:
+    """With the user's edits, and with positions in metres of `working`."""
     try:
         return Picks.from_table(
             table.columns, working.to_metres(table.xy, table.crs), table.xyz[:, 2]

@@ -4,19 +4,18 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from osgeo import gdal
 from qgis.core import Qgis, QgsRectangle
-from scipy.ndimage import map_coordinates
 
 from ...algorithms.core.errors import CptError
-from ...algorithms.core.grid import MOST_BYTES, Grid
+from ...algorithms.core.grid import MAX_BYTES, Grid, interpolate_cells, window_around
 from ...algorithms.core.progress import Progress
 from ...algorithms.core.table import Array, over_runs, run_starts
 from ...algorithms.stratigraphy.picks import find_named
-from .gdal_errors import gdal_errors
 from .input_layers import InputLayer
+from .raster_metadata import band_names
 from .working_crs import WorkingCrs
 
+# Points are read a square of so many cells at a time, so that a huge DEM is never read whole.
 _TILE = 512
 
 
@@ -49,22 +48,17 @@ def raster_sampler(
         order = np.argsort(tile, kind="stable")
         for group in np.split(rows[order], run_starts(tile[order])[1:]) if len(rows) else []:
             progress.check()
-            low = np.maximum(pixel[group].min(axis=0).astype(int) - 1, 0)
-            high = np.minimum(pixel[group].max(axis=0).astype(int) + 2, size)
+            low, high = window_around(pixel[group], size)
             window = QgsRectangle(*(corner + low * step).tolist(), *(corner + high * step).tolist())
             cells = block_values(provider.block(band, window, *(high - low).tolist()), layer.name)
-            at = (pixel[group] - low - 0.5).T[::-1]
-            total, weight = (
-                map_coordinates(part, at, order=0 if is_nearest else 1, mode="nearest")
-                for part in (np.nan_to_num(cells), np.isfinite(cells).astype(float))
-            )
-            values[group] = total / np.where(weight > 0.25, weight, np.nan)
+            values[group] = interpolate_cells(cells, pixel[group] - low, is_nearest)
         return values
 
     return sample
 
 
 def block_values(block: Any, name: str) -> Array:
+    """A block of the raster with that name, as (row, column) with NaN for NoData."""
     if not block.isValid():
         raise CptError(f"The raster '{name}' could not be read.")
     values = block.as_numpy(use_masking=False).astype(float)
@@ -76,24 +70,13 @@ def block_values(block: Any, name: str) -> Array:
 
 
 def geotransform(grid: Grid, metres: float) -> list[float]:
+    """GDAL's six numbers for a grid, in a CRS whose unit is so many `metres`."""
     x_min, _, _, y_max = grid.bounds
     return [x_min / metres, grid.cell / metres, 0.0, y_max / metres, 0.0, -grid.cell / metres]
 
 
-def band_names(layer: InputLayer) -> list[str]:
-    numbers = range(1, layer.raster.bandCount() + 1)
-    return [layer.raster.bandDescription(number) or f"Band {number}" for number in numbers]
-
-
-def raster_metadata(layer: InputLayer) -> dict[str, str]:
-    if layer.raster.name() != "gdal":
-        return {}
-    with gdal_errors():
-        dataset = gdal.Open(layer.raster.dataSourceUri())
-        return dict(dataset.GetMetadata()) if dataset else {}
-
-
 def band_number(layer: InputLayer, wanted: str) -> int:
+    """Counted from 1, for a band's name or number as a user typed it."""
     return find_named(band_names(layer), wanted, f"band of '{layer.name}'") + 1
 
 
@@ -101,8 +84,8 @@ def read_band(layer: InputLayer, band: int) -> tuple[Array, list[float]]:
     """A whole band, and its geotransform."""
     provider, extent = layer.raster, layer.raster.extent()
     width, height = provider.xSize(), provider.ySize()
-    if not 0 < width * height * 16 <= MOST_BYTES:
-        raise CptError(f"'{layer.name}' must have from 1 to {MOST_BYTES // 16:,} cells.")
+    if not 0 < width * height * 16 <= MAX_BYTES:
+        raise CptError(f"'{layer.name}' must have from 1 to {MAX_BYTES // 16:,} cells.")
     values = block_values(provider.block(band, extent, width, height), layer.name)
     if provider.dataType(band) != Qgis.DataType.Float64:
         values = values.astype(np.float32)

@@ -13,6 +13,7 @@ from ...algorithms.core.progress import Progress
 from ...algorithms.core.table import Array
 from .gdal_errors import gdal_errors
 
+# The lowest number of single precision, which is usual in GIS
 NO_DATA = -3.4028234663852886e38
 _GEOTIFF_OPTIONS = [
     "COMPRESS=DEFLATE",
@@ -25,6 +26,7 @@ _GEOTIFF_OPTIONS = [
 
 
 def raster_driver(path: Path) -> Any:
+    """GDAL's driver for a file's extension."""
     driver = gdal.GetDriverByName(QgsRasterFileWriter.driverForExtension(path.suffix) or "none")
     # A virtual raster would point at data that only ever existed in memory.
     if driver is None or driver.ShortName == "VRT":

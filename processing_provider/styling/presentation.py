@@ -18,11 +18,13 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
+from ...algorithms.io.map_facts import MapFacts
 from ..layers.layer_origin import is_empty, mark_output, run_of
 from . import layer_tree
 
 # QGIS does not keep a post-processor's Python half alive.
 _waiting: set[_Arrival] = set()
+_NO_FACTS = MapFacts(title="")
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class LayerStyle:
 
     An output with `parts` arrives as a layer for each, in a group for each that its sibling
     outputs share. Layers of a lower `rank` lie on top. One that `supersedes` switches off what
-    earlier runs left in its way.
+    earlier runs left in its way. A vector layer states its `facts` in its metadata.
     """
 
     title: str
@@ -40,6 +42,7 @@ class LayerStyle:
     rank: int = 0
     is_visible: bool = True
     supersedes: bool = True
+    facts: MapFacts = _NO_FACTS
 
     def apply(self, layer: Any, part: int = 0) -> None:
         if self.render and layer.isSpatial():

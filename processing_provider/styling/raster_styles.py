@@ -37,10 +37,18 @@ def surface(
 
     def render(layer: Any, part: int) -> None:
         shade(layer, part + 1, np.array([low[part], high[part]]), ramp)
-        if title.startswith("Elevation"):
-            lie_as_surface(layer, part + 1)
 
     return LayerStyle(title, render, parts, RASTERS + rank, is_visible=rank == 0)
+
+
+def as_terrain(style: LayerStyle) -> LayerStyle:
+    """The same, with each band as a surface in QGIS's elevation profile."""
+
+    def render(layer: Any, part: int) -> None:
+        style.apply(layer, part)
+        lie_as_surface(layer, part + 1)
+
+    return replace(style, render=render)
 
 
 def shade(layer: Any, band: int, values: Array, ramp: str) -> None:

@@ -28,6 +28,7 @@ from qgis.PyQt.QtGui import QColor
 from ...algorithms.core.contours import band_edges
 from ...algorithms.core.grid import round_up
 from ...algorithms.core.table import Array
+from ...algorithms.io.map_facts import MapFacts
 from ...algorithms.reporting.colours import ACCENT, INK, UNKNOWN_COLOUR, ramp_colours
 from .heights import stand_upright
 from .layer_tree import CONTOURS, FILLS
@@ -35,7 +36,7 @@ from .numbers import plain_number_text
 from .presentation import LayerStyle
 
 # More levels than this would bury the map on a sheet.
-_MOST_POSTED = 600
+_MAX_POSTED = 600
 
 
 def locations(is_labelled: bool = True) -> LayerStyle:
@@ -120,12 +121,18 @@ def picks(is_visible: bool = False) -> LayerStyle:
         _set_rules(layer, rules)
         stand_upright(layer)
 
-    return LayerStyle("Picks", render, rank=1, is_visible=is_visible)
+    return LayerStyle(
+        "Picks",
+        render,
+        rank=1,
+        is_visible=is_visible,
+        facts=MapFacts("picks", "Elevation", "m", ""),
+    )
 
 
 def posted_picks() -> LayerStyle:
     def render(layer: Any, _: int) -> None:
-        is_labelled = layer.featureCount() <= _MOST_POSTED
+        is_labelled = layer.featureCount() <= _MAX_POSTED
         rules = {
             "Contact, with its level" if is_labelled else "Contact": (
                 "\"status\" = 'found'",

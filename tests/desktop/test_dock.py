@@ -1,6 +1,8 @@
 """The dock, the help and the modeller, by mouse, where a comma is the decimal sign."""
 
 import re
+import shutil
+import subprocess
 
 import numpy as np
 
@@ -164,4 +166,26 @@ def test_from_the_example_site_to_another_project(tmp_path):
 
         open_help_and_modeller(desktop)
         unload_and_reload(desktop)
+        assert desktop.ask("errors") == []
+
+
+def test_a_project_of_release_0_2_opens_draws_and_updates(tmp_path):
+    old = shutil.copytree(ROOT / "tests/stored/0.2.0/model", tmp_path / "old")
+    for tool, *parameters in (
+        ("examplesite", "SOUNDINGS=12", "SEED=11", "OUTPUT=files"),
+        ("import", "FOLDER=files", "OUTPUT=readings.gpkg"),
+    ):
+        subprocess.run(
+            ["qgis_process", "run", f"cpt:{tool}", "--", *parameters], cwd=old, check=True
+        )
+    with start_desktop(tmp_path, old / "model.qgz", old / "readings.gpkg") as desktop:
+        desktop.click("Logs and sections", MAIN)
+        before = dock_when(desktop, lambda dock: len(dock["layers"]) == 5)["layers"]
+        assert before["DEM"] == "Lidar" and before["PICKS"] == "Picks"
+        assert draw_section(desktop, (200200, 212200), (200600, 212400))[0] > 400
+        desktop.photograph_map("dock_released")
+
+        desktop.click("Update the surfaces from the picks", MAIN)
+        desktop.wait(lambda: len(desktop.ask("layers")) > 15)
+        assert dock_when(desktop, lambda dock: dock["section"])["layers"]["DEM"] == "Lidar"
         assert desktop.ask("errors") == []

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from cpt_mapper import algorithms as cpt
+from cpt_mapper.algorithms.groundmodel import record
 
 from helpers import ROOT
 
@@ -25,6 +26,60 @@ def test_a_ground_model_recovers_the_example_site(site):
     truth = site.geology.horizons(grid.centres(np.arange(grid.width * grid.height)))
     assert np.nanmedian(np.abs(model.elevation.bands.reshape(truth.shape) - truth)) < 0.4
     assert np.nanmin(model.thickness.bands) >= 0
+
+
+@pytest.fixture(scope="module")
+def model():
+    return cpt.ground_model(cpt.example_soundings(15, seed=4), cell_size=20, crs="EPSG:31370")
+
+
+def test_a_model_answers_for_the_ground_anywhere(model):
+    cells = np.flatnonzero(np.isfinite(model.elevation.bands[0]))
+    xy = model.grid.centres(cells)
+    for found, raster in (
+        (model.horizon_levels(xy), model.elevation),
+        (model.horizon_sd(xy), model.sd),
+        (model.ground_level(xy)[None], model.ground),
+    ):
+        np.testing.assert_allclose(found, raster.bands.reshape(len(found), -1)[:, cells], atol=1e-5)
+    assert model.outline.area == len(cells) * 20**2
+    assert all(unit.soil and unit.colour for unit in model.strata)
+
+    place = xy[np.argmax(model.thickness.bands.min(axis=0).flat[cells])]
+    tops = model.unit_tops(place)[:, 0]
+    assert model.unit_at(place, tops - 0.01).tolist() == list(range(len(model.units)))
+    assert model.unit_at(place, [tops[0] + 0.01, np.nan]).tolist() == [-1, -1]
+    assert model.unit_at([[0, 0], place], -100).tolist() == [-1, len(model.units) - 1]
+    with pytest.raises(cpt.CptError, match="row of x and y"):
+        model.ground_level([1, 2, 3])
+
+
+def test_a_model_is_saved_and_loaded_whole(model, tmp_path):
+    model.save(tmp_path / "site.model")
+    assert [path.name for path in tmp_path.iterdir()] == ["site.model"]
+    loaded = cpt.GroundModel.load(tmp_path / "site.model")
+    for name in ("strata", "horizons", "grid", "settings", "crs", "datum", "outline", "dem"):
+        assert getattr(loaded, name) == getattr(model, name), name
+    np.testing.assert_equal(loaded.picks, model.picks)
+    for name in ("elevation", "sd", "thickness", "ground", "depth"):
+        np.testing.assert_equal(vars(getattr(loaded, name)), vars(getattr(model, name)))
+    xy = np.column_stack([model.picks["x"], model.picks["y"]]) + 7
+    np.testing.assert_allclose(loaded.unit_tops(xy), model.unit_tops(xy))
+
+
+def test_a_damaged_or_newer_model_is_refused(model, tmp_path, monkeypatch):
+    path = tmp_path / "site.model"
+    model.save(path)
+    whole = path.read_bytes()
+    for content in (b"", b"text", whole[:-200], whole[:500] + bytes(50) + whole[550:]):
+        path.write_bytes(content)
+        with pytest.raises(cpt.CptError, match="damaged"):
+            cpt.GroundModel.load(path)
+    with monkeypatch.context() as later:
+        later.setattr(record, "VERSION", record.VERSION + 1)
+        model.save(path)
+    with pytest.raises(cpt.CptError, match="newer CPT Mapper"):
+        cpt.GroundModel.load(path)
 
 
 def test_kriging_with_a_drift_recovers_a_plane():

@@ -21,9 +21,10 @@ from cpt_mapper.algorithms.geostatistics.mapping import krige_map
 from cpt_mapper.algorithms.geostatistics.model_choice import best_variogram, fit_kriging
 from cpt_mapper.algorithms.geostatistics.observations import Observations
 from cpt_mapper.algorithms.geostatistics.variogram import MATERN, MODELS, Z90, Variogram
-from cpt_mapper.algorithms.groundmodel.maps import map_surfaces
+from cpt_mapper.algorithms.groundmodel.building import build_model
 from cpt_mapper.algorithms.groundmodel.siting import propose_locations
 from cpt_mapper.algorithms.groundmodel.surfaces import fit_surfaces
+from cpt_mapper.algorithms.groundmodel.volumes import unit_volumes
 from cpt_mapper.algorithms.stratigraphy.units import find_units
 
 from helpers import csv_numbers, real_soundings
@@ -125,9 +126,9 @@ def test_volume_intervals_hold():
         rng = np.random.default_rng([2, seed])
         xy, truth = scattered(rng, (6, 15, 40)[seed % 3]), random_surface(rng)
         level = truth(xy) + rng.normal(0, 0.04, len(xy)) + rng.normal(0, 0.03)
-        maps = map_surfaces(fit_surfaces(cone_picks(xy, level)), MapRequest(25))
-        cells = maps.levels.grid.centres(np.flatnonzero(np.isfinite(maps.levels.bands[0])))
-        volumes, true_volume = maps.volumes(Progress()), -truth(cells).sum() * 25**2
+        model = build_model(fit_surfaces(cone_picks(xy, level)), MapRequest(25))
+        cells = model.elevation.grid.centres(np.flatnonzero(np.isfinite(model.elevation.bands[0])))
+        volumes, true_volume = unit_volumes(model, Progress()), -truth(cells).sum() * 25**2
         is_covered.append(volumes["volume_p05"][0] <= true_volume <= volumes["volume_p95"][0])
     assert 0.83 <= np.mean(is_covered) <= 0.97
 
@@ -199,14 +200,14 @@ def test_a_place_past_the_end_of_a_line_of_holes_is_outside():
 def test_the_map_of_a_dyke_stays_beside_it():
     rng = np.random.default_rng(0)
     xy = np.linspace(0, 2000, 60)[:, None] + rng.normal(0, 3, (60, 2))
-    maps = map_surfaces(fit_surfaces(cone_picks(xy, random_surface(rng)(xy))))
-    cells = maps.levels.grid.centres(np.flatnonzero(np.isfinite(maps.levels.bands[0])))
+    model = build_model(fit_surfaces(cone_picks(xy, random_surface(rng)(xy))))
+    cells = model.elevation.grid.centres(np.flatnonzero(np.isfinite(model.elevation.bands[0])))
     assert 10 < np.abs(cells[:, 0] - cells[:, 1]).max() / np.sqrt(2) < 70
 
 
 def test_the_map_of_alameda_keeps_to_its_soundings(shared):
     picks = find_units(real_soundings("alameda")).picks
-    levels = map_surfaces(fit_surfaces(picks)).levels
+    levels = build_model(fit_surfaces(picks)).elevation
     area = np.isfinite(levels.bands[0]).sum() * levels.grid.cell**2
     assert 0.8 < area / ConvexHull(picks.xy).volume < 1.45
 

@@ -11,9 +11,10 @@ from cpt_mapper.algorithms.core.grid import MapRequest
 from cpt_mapper.algorithms.core.progress import Progress
 from cpt_mapper.algorithms.core.table import text_array
 from cpt_mapper.algorithms.examplesite.survey import example_site
+from cpt_mapper.algorithms.groundmodel.building import Thresholds, build_model
 from cpt_mapper.algorithms.groundmodel.comparison import compare_with_reference
-from cpt_mapper.algorithms.groundmodel.maps import Questions, map_surfaces
 from cpt_mapper.algorithms.groundmodel.surfaces import fit_surfaces
+from cpt_mapper.algorithms.groundmodel.volumes import unit_volumes
 from cpt_mapper.algorithms.stratigraphy.picks import Picks
 from cpt_mapper.algorithms.stratigraphy.units import find_units
 
@@ -31,8 +32,8 @@ def units(soundings):
 
 
 @pytest.fixture(scope="module")
-def maps(units):
-    return map_surfaces(fit_surfaces(units.picks), MapRequest(20), Questions(2.0, 12.0))
+def model(units):
+    return build_model(fit_surfaces(units.picks), MapRequest(20), Thresholds(2.0, 12.0))
 
 
 def picks_of(xy, levels, status=None, ground=10.0, **more):
@@ -215,8 +216,8 @@ def test_wild_thicknesses_are_honoured_and_never_cross(seed, holes):
     levels = 10 - np.cumsum(rng.choice([0, 0.05, 1, 12], (3, holes)), axis=0)
     surfaces = fit_surfaces(picks_of(xy, levels))
     assert_allclose(levels_at(surfaces, xy), levels, atol=0.02)
-    maps = map_surfaces(surfaces, MapRequest(25))
-    assert np.nanmin(maps.thickness().bands) >= 0
+    model = build_model(surfaces, MapRequest(25))
+    assert np.nanmin(model.thickness.bands) >= 0
 
 
 def test_short_and_predrilled_soundings_bound_the_horizon():
@@ -241,24 +242,24 @@ def test_no_surface_rises_above_a_valley_in_the_dem(units):
     def dem(points):
         return 22 - 15 * np.exp(-(((points[:, 0] - units.picks.xy[:, 0].mean()) / 8) ** 2))
 
-    maps = map_surfaces(fit_surfaces(units.picks, dem), MapRequest(10))
-    assert np.nanmin(maps.ground.bands) < 13
-    assert np.nanmin(maps.depth().bands) == 0
+    model = build_model(fit_surfaces(units.picks, dem), MapRequest(10))
+    assert np.nanmin(model.ground.bands) < 13
+    assert np.nanmin(model.depth.bands) == 0
 
 
-def test_chances_and_volumes_agree_with_the_truth(site, maps):
-    grid, mapped = maps.levels.grid, np.isfinite(maps.levels.bands[0]).ravel()
+def test_probabilities_and_volumes_agree_with_the_truth(site, model):
+    grid, mapped = model.elevation.grid, np.isfinite(model.elevation.bands[0]).ravel()
     centres = grid.centres(np.flatnonzero(mapped))
     truth = np.vstack([site.geology.ground(centres), site.geology.horizons(centres)])
     thickness = -np.diff(truth, axis=0)
     for raster, is_true in zip(
-        maps.chances,
+        model.probabilities,
         (thickness > 0, thickness > 2, (thickness > 0) & (truth[:-1] > 12)),
         strict=True,
     ):
-        chance = raster.bands.reshape(len(thickness), -1)[:, mapped]
-        assert np.mean((chance - is_true) ** 2) < 0.4 * is_true.var()
-    volumes, true_volume = maps.volumes(Progress()), thickness.sum(axis=1) * grid.cell**2
+        probability = raster.bands.reshape(len(thickness), -1)[:, mapped]
+        assert np.mean((probability - is_true) ** 2) < 0.4 * is_true.var()
+    volumes, true_volume = unit_volumes(model, Progress()), thickness.sum(axis=1) * grid.cell**2
     assert_allclose(volumes["volume"], true_volume, rtol=0.15)
     assert (
         (volumes["volume_p05"] < true_volume) & (true_volume < volumes["volume_p95"])
@@ -267,13 +268,13 @@ def test_chances_and_volumes_agree_with_the_truth(site, maps):
 
 def test_the_volumes_of_patchy_units_lie_within_their_bounds(shared):
     picks = find_units(real_soundings("kaitak")).picks
-    volumes = map_surfaces(fit_surfaces(picks)).volumes(Progress())
+    volumes = unit_volumes(build_model(fit_surfaces(picks)), Progress())
     assert (volumes["volume_p05"] < volumes["volume"]).all()
     assert (volumes["volume"] < volumes["volume_p95"]).all()
     assert volumes["mapped_volume"][-1] < volumes["volume"][-1]
 
 
-def test_comparison_with_reference_picks(site, maps):
+def test_comparison_with_reference_picks(site, model):
     columns, xy = site.true_picks()
     first = columns["horizon"] == 1
     shifted = {
@@ -281,8 +282,8 @@ def test_comparison_with_reference_picks(site, maps):
         "name": columns["name"][first],
         "elevation": columns["elevation"][first] - 0.5,
     }
-    (comparison,) = compare_with_reference(maps, Picks.from_table(shifted, xy[first]))
-    assert comparison.horizon == maps.levels.names[0]
+    (comparison,) = compare_with_reference(model, Picks.from_table(shifted, xy[first]))
+    assert comparison.horizon == model.elevation.names[0]
     assert comparison.r2 > 0.9
     assert np.median(comparison.differences) == pytest.approx(0.5, abs=0.05)
     assert np.nanmean(comparison.difference_map) == pytest.approx(0.5, abs=0.2)

@@ -146,16 +146,3 @@ def test_a_saved_project_reopens_with_its_sheets(model, tmp_path):
     assert surface.renderer().usesBands() == [2] and picks.featureCount() == 12
     assert {row["band"] for row in rows(contours)} == {2}
     project.clear()
-
-
-def test_the_docks_update_keeps_a_mask(model, tmp_path):
-    from cpt_mapper.ui.update import footprint
-
-    wedge = shape_layer(
-        "Polygon((200100 212100, 200900 212200, 200400 212700, 200100 212100))", "EPSG:31370"
-    )
-    settings = {"INPUT": model["PICKS"], "CELL_SIZE": 20}
-    old = run("surfaces", **settings, MASK=wedge, SURFACES=tmp_path / "old.tif")["SURFACES"]
-    new = run("surfaces", **settings, MASK=footprint(QgsRasterLayer(old)))["SURFACES"]
-    assert 0.3 < np.isnan(RasterFile(old).values).mean() < 0.7
-    np.testing.assert_array_equal(RasterFile(new).values, RasterFile(old).values)

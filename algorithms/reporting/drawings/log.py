@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -13,20 +13,19 @@ from ...core.progress import Progress
 from ...core.soundings import Soundings
 from ...core.table import Array, as_text
 from ...interpretation.charts import CHARTS, classify
-from ...interpretation.description import summarise_soils
 from ...interpretation.interpret import interpreted
-from ...stratigraphy.picks import ABSENT, FOUND, NOT_REACHED, Picks, unit_names
-from ..colours import class_colours, soil_shades
-
-Legend = list[tuple[str, str]]
+from ...stratigraphy.picks import ABSENT, FOUND, Picks
+from ..colours import class_colours
+from .unit_colours import Legend
 
 CURVES = ("qc", "fs", "rf", "u2", "ic")
 BOUNDS = ("qc_p05", "qc_p95", "fs_p05", "fs_p95")
-_THINNEST_SOIL = 0.2
+# In metres. A cone cannot resolve a thinner bed, and a sheet could not show it.
+_MIN_BED_THICKNESS = 0.2
 
 
 class Bed(NamedTuple):
-    """Between two depths."""
+    """Between two depths, in metres."""
 
     top: float
     base: float
@@ -35,9 +34,11 @@ class Bed(NamedTuple):
 
 
 class Mark(NamedTuple):
+    """A pick, at its depth in metres."""
+
     horizon: str
     depth: float
-    is_doubtful: bool
+    needs_review: bool
 
 
 @dataclass(frozen=True)
@@ -71,29 +72,13 @@ def with_soils(soundings: Soundings, progress: Progress) -> Soundings:
     return soundings.with_columns({"sbt": soundings["ic"]})
 
 
-def unit_legend(soundings: Soundings, names: Sequence[str], levels: Array) -> Legend:
-    """Each unit in the colour of its soil. `levels` are the horizons' (horizon, hole)."""
-    level = soundings.ground_level[soundings.hole] - soundings["depth"]
-    unit = np.zeros(len(level), dtype=int)
-    for number, horizon in enumerate(levels, 1):
-        unit[level < horizon[soundings.hole]] = number
-    is_known = soundings.in_soil & (np.isfinite(levels).sum(axis=0) > 0)[soundings.hole]
-    summaries = summarise_soils(soundings, np.where(is_known, unit, -1), len(names))
-    return list(zip(names, soil_shades([summary.soil for summary in summaries]), strict=True))
-
-
-def picked_legend(soundings: Soundings, picks: Picks) -> Legend:
-    place = {name: i for i, name in enumerate(picks.ids)}
-    levels = np.where(picks.status == NOT_REACHED, np.nan, picks.level)
-    padded = np.column_stack([levels, np.full(len(levels), np.nan)])
-    names = unit_names(picks.names, picks.deepest_unit)
-    return unit_legend(soundings, names, padded[:, [place.get(i, -1) for i in soundings.ids]])
-
-
 def sounding_log(
     soundings: Soundings, hole: int, picks: Picks | None = None, legend: Legend | None = None
 ) -> Log:
-    """`soundings` come from `with_soils`, and the legend is that of the picks' units."""
+    """The log of the sounding with that index.
+
+    `soundings` come from `with_soils`, and the legend is that of the picks' units.
+    """
     own = soundings.only(hole)
     depth, chart = own["depth"], CHARTS["ic"]
     gaps = np.flatnonzero(reading_spans(own.hole, depth)[2])[1:]
@@ -101,7 +86,7 @@ def sounding_log(
         name: np.insert(np.where(own.in_soil, own[name], np.nan), gaps, np.nan)
         for name in (*CURVES, *BOUNDS)
     }
-    table, _ = merge_classes(own, own["sbt"], chart.names, _THINNEST_SOIL, "sbt")
+    table, _ = merge_classes(own, own["sbt"], chart.names, _MIN_BED_THICKNESS, "sbt")
     rows = zip(*(table[name].tolist() for name in ("top_depth", "base_depth", "sbt")), strict=True)
     soils = [Bed(top, base, *chart.legend[zone]) for top, base, zone in rows]
     name, ground = own.ids[0], float(own.ground_level[0])
@@ -130,7 +115,7 @@ def borehole_log(intervals: Mapping[str, Array], xy: Array, row: int) -> Log:
 
 
 def beds_between(contacts: Array, top: float, bottom: float, legend: Legend) -> list[Bed]:
-    """Units from their horizons' depths. Where one is unknown, so are the units beside it."""
+    """Units from their horizons' depths (m). Where one is unknown, so are those beside it."""
     edges = np.clip([0.0, *contacts, bottom], top, bottom).tolist()
     return [
         Bed(edges[i], edges[i + 1], *unit)
@@ -145,9 +130,9 @@ def _picked(
     for hole in np.flatnonzero(picks.ids == name).tolist():
         own = picks.only(hole)
         contacts, status = own.contact_depths(bottom)[:, 0], own.status[:, 0]
-        is_doubtful = ((own.review != "") & ~own.is_manual)[:, 0]
+        needs_review = ((own.review != "") & ~own.is_manual)[:, 0]
         marks = [
-            Mark(picks.names[i], float(contacts[i]), bool(is_doubtful[i]))
+            Mark(picks.names[i], float(contacts[i]), bool(needs_review[i]))
             for i in np.flatnonzero(status == FOUND)
         ]
         for i in np.flatnonzero(status == ABSENT):

@@ -7,17 +7,28 @@ import numpy as np
 from ...core.progress import Progress
 from ...core.soundings import Soundings
 from ...core.table import Array, text_array
+from ...groundmodel.model import GroundModel
 from ...synthetic.synthesis import SynthesisOptions, Targets, synthesise
-from .log import Legend, Log, beds_between, sounding_log, with_soils
+from .log import Log, beds_between, sounding_log, with_soils
+from .unit_colours import Legend, model_legend
 
-_MOST_SOUNDINGS = 80
+# Enough to fit a variogram to, and few enough to answer a click
+_MAX_SOUNDINGS = 80
+
+
+def column_at(model: GroundModel, place: Array) -> tuple[Array, Legend]:
+    """The levels of the units' tops at an x and y, in metres, and their legend.
+
+    It may read the model's layers, so it is apart from `predicted_log`, which suits any thread.
+    """
+    return model.unit_tops(place)[:, 0], model_legend(model)
 
 
 def predicted_log(
     soundings: Soundings, place: Array, column: tuple[Array, Legend] | None
 ) -> tuple[Log, str]:
-    """A kriged CPT and a note on it. `column` has the model's ground and horizons there."""
-    nearest = np.argsort(np.hypot(*(soundings.xy - place).T))[:_MOST_SOUNDINGS]
+    """A kriged CPT at an x and y in metres, and a note on it. `column` is from `column_at`."""
+    nearest = np.argsort(np.hypot(*(soundings.xy - place).T))[:_MAX_SOUNDINGS]
     near = soundings.select(np.isin(np.arange(len(soundings)), nearest))
     ground = column[0][:1] if column else np.array([np.nan])
     targets = Targets(text_array(["Prediction"]), place[None], ground)

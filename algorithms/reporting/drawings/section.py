@@ -1,10 +1,9 @@
-"""A section along a line, as shapes in distance and elevation."""
+"""What a cross-section shows: the model's shapes with their labels and colours, and the holes."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,22 +12,25 @@ import numpy as np
 from ...core.errors import CptError
 from ...core.progress import Progress
 from ...core.soundings import Soundings
-from ...core.table import Array, Sampler, run_starts
-from ...geostatistics.elevation import ground_at, krige_ground
-from ...geostatistics.kriging import Kriging
-from ...geostatistics.variogram import Z90
-from ...stratigraphy.picks import unit_names
+from ...core.table import Array, Sampler
+from ...groundmodel.alignment import Alignment, nearest_with_room
+from ...groundmodel.cross_section import CrossSection, unbroken_lines
+from ...groundmodel.model import GroundModel
 from ..colours import INK
-from .log import Legend, Log, sounding_log, unit_legend
+from .log import Log, sounding_log
+from .unit_colours import Legend, model_legend
 
+# The qc at the two ends of a trace's log scale, in MPa: from peat to dense sand
 TRACE_RANGE = (0.1, 50.0)
-_STATIONS = 400
-# A sounding's column and trace take this share of the line's length.
+# A sounding's column and trace take this share of the line's length: 17 mm on A3.
 _HOLE_WIDTH = 1 / 22
 
 
 class Shape(NamedTuple):
-    """A `kind` of unit, voxel, band or soil is a polygon, and horizon, hole or qc a line."""
+    """A `kind` of unit, voxel, band or soil is a polygon, and horizon, hole or qc a line.
+
+    Its `points` are rows of chainage and elevation, in metres.
+    """
 
     kind: str
     label: str
@@ -38,46 +40,15 @@ class Shape(NamedTuple):
 
 @dataclass(frozen=True)
 class Voxels:
-    """Each level's (base, top) and sampler, and the label and colour of any value."""
+    """Each level's base and top in metres and its sampler, and any value's label and colour."""
 
     levels: Sequence[tuple[float, float]]
     samplers: Sequence[Sampler]
-    look: Callable[[float], tuple[str, str]]
-
-
-@dataclass(frozen=True)
-class Ground:
-    """Soundings from `with_soils`, and the rasters of their model. All positions are in metres."""
-
-    soundings: Soundings
-    horizons: list[str]
-    levels: Sequence[Sampler]
-    sd: Sequence[Sampler] = ()
-    dem: Sampler | None = None
-    voxels: Voxels | None = None
-    deepest_unit: str = ""
-
-    @cached_property
-    def legend(self) -> Legend:
-        levels = np.array([sample(self.soundings.xy) for sample in self.levels])
-        return unit_legend(self.soundings, unit_names(self.horizons, self.deepest_unit), levels)
-
-    @cached_property
-    def _kriged_ground(self) -> Kriging:
-        if kriged := krige_ground(self.soundings.xy, self.soundings.ground_level, Progress()):
-            return kriged
-        raise CptError("No sounding has both a position and a ground level.")
-
-    def column(self, points: Array) -> tuple[Array, Array]:
-        """The ground and horizons (level, point), and the horizons' standard deviations."""
-        levels = np.array([sample(points) for sample in self.levels])
-        ground, _ = ground_at(points, self.dem, self._kriged_ground, Progress())
-        sd = np.array([sample(points) for sample in self.sd]).reshape(-1, len(points))
-        return np.vstack([np.maximum(ground, levels[0]), levels]), sd
+    style: Callable[[float], tuple[str, str]]
 
 
 class Placed(NamedTuple):
-    """The offset is positive to the left of the line."""
+    """A sounding at its chainage, in metres. The offset is positive to the left of the line."""
 
     log: Log
     distance: float
@@ -92,118 +63,97 @@ class Placed(NamedTuple):
 
 @dataclass(frozen=True)
 class Section:
+    """A drawing between the elevations `top` and `bottom`, in metres."""
+
     name: str
-    line: Array
-    length: float
+    alignment: Alignment
     top: float
     bottom: float
     shapes: list[Shape]
     holes: list[Placed]
 
     @property
+    def length(self) -> float:
+        return self.alignment.length
+
+    @property
     def limits(self) -> tuple[float, float]:
+        """The chainages of the drawing's edges, with room for a hole at either end."""
         return -0.3 * _HOLE_WIDTH * self.length, (1 + _HOLE_WIDTH) * self.length
 
     @property
     def legend(self) -> Legend:
+        """The units from the top, and then the soils of the holes."""
         soils = {(s.label, s.colour) for s in self.shapes if s.kind == "soil"}
         fills = ((s.label, s.colour) for s in self.shapes if s.kind in ("unit", "voxel"))
         return list(dict.fromkeys([*fills, *sorted(soils)]))
 
 
-def points_along(line: Array, distances: Array) -> Array:
-    along = np.append(0, np.cumsum(np.hypot(*np.diff(line, axis=0).T)))
-    return np.column_stack([np.interp(distances, along, axis) for axis in line.T])
-
-
-def locate(line: Array, xy: Array) -> tuple[Array, Array]:
-    """Each point's distance along the line and its offset. Past either end, both are NaN."""
-    distance, offset, start = np.full(len(xy), np.nan), np.full(len(xy), np.inf), 0.0
-    is_past = np.zeros(len(xy), dtype=bool)
-    for i, (a, b) in enumerate(pairwise(line)):
-        length = float(np.hypot(*(b - a)))
-        direction = (b - a) / length
-        along = (xy - a) @ direction
-        foot = np.clip(along, 0, length)
-        away = xy - a - foot[:, None] * direction
-        signed = np.copysign(np.hypot(*away.T), away @ [-direction[1], direction[0]])
-        nearer = np.abs(signed) < np.abs(offset)
-        past = ((i == 0) & (along < -1)) | ((i == len(line) - 2) & (along > length + 1))
-        distance[nearer], offset[nearer] = start + foot[nearer], signed[nearer]
-        is_past[nearer] = past[nearer]
-        start += length
-    return np.where(is_past, np.nan, distance), np.where(is_past, np.nan, offset)
-
-
 def cut_section(
-    ground: Ground, name: str, line: Array, reach: float, progress: Progress
+    model: GroundModel,
+    soundings: Soundings | None,
+    name: str,
+    line: Array,
+    max_offset: float,
+    progress: Progress,
+    voxels: Voxels | None = None,
 ) -> Section:
-    """Soundings within `reach` of the line are drawn. 0 means a tenth of its length."""
-    line = line[run_starts(*line.T)]
-    length = float(np.hypot(*np.diff(line, axis=0).T).sum())
-    if not length > 0.1:
-        raise CptError(f"The line {name} has no length.")
-    stations = np.linspace(0, length, _STATIONS)
-    points = points_along(line, stations)
-    levels, sd = ground.column(points)
-    if np.isnan(levels).all():
+    """The drawing along a `line` of vertices, in metres.
+
+    `soundings` come from `with_soils`. Those within `max_offset` metres are drawn, and 0 means a
+    tenth of the line's length. A model that has maps of its standard deviations gets 90% bands.
+    Any `voxels` take the place of the units.
+    """
+    alignment = Alignment.through(line, name)
+    cut = CrossSection.through(model, alignment, with_sd=model.level_sd is not None)
+    if np.isnan(cut.tops).all():
         raise CptError(f"The line {name} does not cross the surfaces. Check it and its CRS.")
-    holes = _holes_near(ground.soundings, name, line, length, reach or length / 10, progress)
-    top = max([float(np.nanmax(levels)), *(hole.log.ground for hole in holes)])
+    holes = _placed(soundings, name, alignment, max_offset, progress) if soundings else []
+    top = max([float(np.nanmax(cut.tops)), *(hole.log.ground for hole in holes)])
     ends = (hole.log.ground - hole.log.final_depth for hole in holes)
-    bottom = min([float(np.nanmin(levels)) - 2, *ends]) - 1
+    # The deepest unit shows for 3 m or more, and for 1 m under every hole.
+    bottom = min([float(np.nanmin(cut.tops)) - 2, *ends]) - 1
 
     shapes: list[Shape] = []
-    if ground.voxels:
-        shapes += _voxels(ground.voxels, stations, points, bottom)
+    if voxels:
+        shapes += _voxels(voxels, cut, bottom)
     else:
-        bases = [*levels[1:], np.full(_STATIONS, bottom)]
-        for upper, lower, unit in zip(levels, bases, ground.legend, strict=True):
-            shapes += [Shape("unit", *unit, ring) for ring in _rings(stations, upper, lower)]
-    for horizon, level, spread in zip(ground.horizons, levels[1:], Z90 * sd, strict=False):
-        upper, lower = np.minimum(level + spread, levels[0]), np.maximum(level - spread, bottom)
-        shapes += [Shape("band", horizon, INK, ring) for ring in _rings(stations, upper, lower)]
-    for horizon, level in zip(["Ground", *ground.horizons], levels, strict=True):
-        shapes += [Shape("horizon", horizon, INK, part) for part in _lines(stations, level)]
+        for unit, bodies in zip(model_legend(model), cut.unit_polygons(bottom), strict=True):
+            shapes += [Shape("unit", *unit, np.array(body.exterior.coords)) for body in bodies]
+    for horizon, bands in zip(model.horizons, cut.interval_polygons(bottom), strict=False):
+        shapes += [Shape("band", horizon, INK, np.array(band.exterior.coords)) for band in bands]
+    for horizon, parts in zip(["Ground", *model.horizons], cut.top_lines(), strict=True):
+        shapes += [Shape("horizon", horizon, INK, np.array(part.coords)) for part in parts]
     for hole in holes:
-        shapes += _sounding(hole, _HOLE_WIDTH * length)
-    return Section(name, line, length, top, bottom, shapes, holes)
+        shapes += _sounding(hole, _HOLE_WIDTH * alignment.length)
+    return Section(name, alignment, top, bottom, shapes, holes)
 
 
-def _holes_near(
-    soundings: Soundings, name: str, line: Array, length: float, reach: float, progress: Progress
+def holes_beside(
+    alignment: Alignment, xy: Array, max_offset: float = 0
+) -> tuple[list[int], Array, Array]:
+    """Which holes a drawing has room for, and every hole's chainage and offset in metres."""
+    chainage, offset = alignment.locate(xy, _reach(alignment, max_offset))
+    spacing = 1.1 * _HOLE_WIDTH * alignment.length
+    return nearest_with_room(chainage, offset, spacing), chainage, offset
+
+
+def _reach(alignment: Alignment, max_offset: float) -> float:
+    return max_offset or alignment.length / 10
+
+
+def _placed(
+    soundings: Soundings, name: str, alignment: Alignment, max_offset: float, progress: Progress
 ) -> list[Placed]:
-    """The nearest first, as far as their traces have room."""
-    distance, offset = locate(line, soundings.xy)
-    near = np.flatnonzero((np.abs(offset) <= reach) & np.isfinite(soundings.ground_level))
-    chosen: list[int] = []
-    for hole in near[np.argsort(np.abs(offset[near]))].tolist():
-        if (np.abs(distance[chosen] - distance[hole]) > 1.1 * _HOLE_WIDTH * length).all():
-            chosen.append(hole)
+    xy = np.where(np.isfinite(soundings.ground_level)[:, None], soundings.xy, np.nan)
+    chosen, chainage, offset = holes_beside(alignment, xy, max_offset)
     progress.note(
-        f"{name} has room for {len(chosen)} of the {len(near)} soundings within {reach:.0f} m."
+        f"{name} has room for {len(chosen)} of the {np.isfinite(offset).sum()} soundings within "
+        f"{_reach(alignment, max_offset):.0f} m."
     )
     return [
-        Placed(sounding_log(soundings, i), float(distance[i]), float(offset[i])) for i in chosen
+        Placed(sounding_log(soundings, i), float(chainage[i]), float(offset[i])) for i in chosen
     ]
-
-
-def _stretches(is_in: Array) -> Iterator[slice]:
-    edges = np.flatnonzero(np.diff(is_in, prepend=False, append=False)).tolist()
-    return (slice(a, b) for a, b in zip(edges[::2], edges[1::2], strict=True) if b - a > 1)
-
-
-def _lines(x: Array, y: Array) -> list[Array]:
-    return [np.column_stack([x[part], y[part]]) for part in _stretches(np.isfinite(x + y))]
-
-
-def _rings(x: Array, upper: Array, lower: Array) -> Iterator[Array]:
-    """A polygon for each stretch that has a thickness, tapering to where it pinches out."""
-    is_thick = upper - lower > 1e-3
-    beside = np.convolve(is_thick, np.ones(3), "same") > 0
-    for part in _stretches(beside & np.isfinite(upper + lower)):
-        over, under = (np.column_stack([x[part], y[part]]) for y in (upper, lower))
-        yield np.vstack([over, under[::-1], over[:1]])
 
 
 def _box(left: float, right: float, base: float, top: float) -> Array:
@@ -219,17 +169,18 @@ def _sounding(hole: Placed, width: float) -> Iterator[Shape]:
     yield Shape("hole", log.title, INK, stem)
     low, high = TRACE_RANGE
     share = np.log(np.clip(log.curves["qc"], low, high) / low) / np.log(high / low)
-    for part in _lines(x + 0.8 * width * share, log.ground - log.depth):
+    for part in unbroken_lines(x + 0.8 * width * share, log.ground - log.depth):
         yield Shape("qc", log.title, "#000000", part)
 
 
-def _voxels(voxels: Voxels, stations: Array, points: Array, bottom: float) -> Iterator[Shape]:
-    middles = (points[1:] + points[:-1]) / 2
+def _voxels(voxels: Voxels, cut: CrossSection, bottom: float) -> Iterator[Shape]:
+    middles = (cut.points[1:] + cut.points[:-1]) / 2
     for (base, top), sample in zip(voxels.levels, voxels.samplers, strict=True):
         if top <= bottom:
             continue
-        looks = [voxels.look(v) if v == v else None for v in sample(middles).tolist()]
-        starts = [i for i, look in enumerate(looks) if not i or look != looks[i - 1]]
-        for a, b in pairwise([*starts, len(looks)]):
-            if look := looks[a]:
-                yield Shape("voxel", *look, _box(stations[a], stations[b], max(base, bottom), top))
+        styles = [voxels.style(v) if v == v else None for v in sample(middles).tolist()]
+        starts = [i for i, style in enumerate(styles) if not i or style != styles[i - 1]]
+        for a, b in pairwise([*starts, len(styles)]):
+            if style := styles[a]:
+                box = _box(cut.chainage[a], cut.chainage[b], max(base, bottom), top)
+                yield Shape("voxel", *style, box)

@@ -113,7 +113,7 @@ class LogPanels:
         self.pick_lines = {}
         for mark in log.marks:
             style = (
-                {"color": ACCENT, "linestyle": "--"} if mark.is_doubtful else {"color": "#0072b2"}
+                {"color": ACCENT, "linestyle": "--"} if mark.needs_review else {"color": "#0072b2"}
             )
             self.pick_lines[mark.horizon] = [
                 ax.plot([-1e3, 1e3], [mark.depth] * 2, linewidth=0.9, **style)[0]

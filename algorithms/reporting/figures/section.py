@@ -1,18 +1,30 @@
-"""A section's shapes on a pair of axes."""
+"""A cross-section on a pair of axes, for sheets, the dock and reports alike."""
 
 from typing import Any
 
+import numpy as np
 from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.figure import Figure
 
-from ..drawings.section import Section
-from .canvas import SMALL
+from ...core.progress import Progress
+from ...core.soundings import Soundings
+from ...core.table import Array
+from ...groundmodel.alignment import Alignment
+from ...groundmodel.model import GroundModel
+from ...stratigraphy.picks import FOUND, Picks
+from ..colours import INK
+from ..drawings.log import with_soils
+from ..drawings.section import Section, cut_section, holes_beside
+from .canvas import SMALL, add_legend, compass, long_axis, new_figure
 from .lettering import plain
 
+# Fills are drawn in this order, and then lines. Units are paled so that the holes stand out.
 _OPACITY = {"unit": 0.8, "voxel": 1.0, "band": 0.16, "soil": 1.0}
 _LINE_WIDTHS = {"horizon": 0.7, "hole": 0.6, "qc": 0.45}
 
 
 def draw_section(ax: Any, section: Section) -> None:
+    """Draw it on matplotlib axes, whose x is then the chainage and y the elevation, in metres."""
     for kind in (*_OPACITY, *_LINE_WIDTHS):
         shapes = [shape for shape in section.shapes if shape.kind == kind]
         points, colours = [s.points for s in shapes], [s.colour for s in shapes]
@@ -45,3 +57,35 @@ def draw_section(ax: Any, section: Section) -> None:
     ax.set_xlabel("Distance (m)", fontsize=SMALL)
     ax.set_ylabel("Elevation (m)", fontsize=SMALL)
     ax.tick_params(labelsize=SMALL - 1)
+
+
+def overview_figure(model: GroundModel, picks: Picks, soundings: Soundings | None) -> Figure:
+    """The cross-section along the length of a site, with the picks and soundings nearest to it."""
+    line = _long_line(model, picks.xy)
+    shown, chainage, _ = holes_beside(Alignment.through(line, "of the report"), picks.xy)
+    if soundings:
+        is_shown = np.isin(soundings.ids, picks.ids[shown])
+        soundings = with_soils(soundings.select(is_shown), Progress()) if is_shown.any() else None
+    section = cut_section(model, soundings, "of the report", line, 0, Progress())
+    figure, (ax,) = new_figure(6.0)
+    draw_section(ax, section)
+    levels = np.where(picks.status == FOUND, picks.level, np.nan)[:, shown]
+    along = np.broadcast_to(chainage[shown], levels.shape)
+    ax.plot(along.ravel(), levels.ravel(), "o", color="white", markeredgecolor=INK, markersize=3.5)
+    ax.set_xlabel("Distance from {} to {} (m)".format(*compass(line[1] - line[0])))
+    add_legend(figure, section.legend)
+    return figure
+
+
+def _long_line(model: GroundModel, holes: Array) -> Array:
+    """Along the holes. If the map is a window beside that line, it is moved to cross the window."""
+    direction, centre = long_axis(holes), holes.mean(axis=0)
+    along = (holes - centre) @ direction
+    line = centre + np.outer([along.min(), along.max()], direction)
+    stations = np.linspace(line[0], line[1], 100)
+    if np.isfinite(model.horizon_levels(stations)[0]).any():
+        return np.asarray(line)
+    x_min, y_min, x_max, y_max = model.outline.bounds
+    inside = np.array(model.outline.representative_point().coords[0])
+    across = np.hypot(x_max - x_min, y_max - y_min)
+    return np.asarray(inside + np.outer([-0.5, 0.5], direction) * across)

@@ -1,4 +1,4 @@
-"""Logs and sections on paper, at true scales. All lengths here are millimetres."""
+"""Logs and cross-sections on paper, at true scales. All lengths here are millimetres."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -12,14 +12,17 @@ from matplotlib.patches import Patch
 from ...core.errors import CptError
 from ...core.grid import round_up
 from ...core.progress import Progress
-from ..drawings.log import Legend, Log
+from ..drawings.log import Log
 from ..drawings.section import TRACE_RANGE, Section
+from ..drawings.unit_colours import Legend
 from .canvas import SMALL
 from .lettering import LetteredFigure, plain
 from .log import LogPanels
 from .section import draw_section
 
-MOST_PAGES = 5000
+# More would be a mistake in the selection or the scale.
+MAX_PAGES = 5000
+# What A4 leaves between the header and the legend
 LOG_HEIGHT = 210
 _A4, _A3 = (210, 297), (420, 297)
 # Left, bottom, right and top
@@ -29,7 +32,7 @@ _LONGEST_PAGE = 5000
 
 
 def log_scale(final_depths: Sequence[float], wanted: int) -> float:
-    """By default the largest at which nine in ten logs fit on one page."""
+    """The n of 1:n, for depths in metres. Unless `wanted`, nine in ten logs fit on one page."""
     depth = max(float(np.quantile(final_depths, 0.9)), 1.0)
     return wanted or round_up(1000 * depth / LOG_HEIGHT, (1, 1.5, 2, 2.5, 4, 5, 10))
 
@@ -42,6 +45,7 @@ def write_logs(
     footer: str,
     progress: Progress,
 ) -> None:
+    """A PDF with A4 pages at 1:`scale`. Each log is made when its turn comes, to spare memory."""
     figure, span = _page(*_A4), LOG_HEIGHT * scale / 1000
     panels = LogPanels(figure, (20 / _A4[0], 42 / _A4[1], 182 / _A4[0], LOG_HEIGHT / _A4[1]))
     with PdfPages(path) as pdf:
@@ -98,6 +102,7 @@ def write_sections(
     footer: str,
     progress: Progress,
 ) -> None:
+    """A PDF with a page for each, at the horizontal and vertical scales 1:n. A3 grows to fit."""
     left, bottom, right, top = _SECTION_MARGINS
     with PdfPages(path) as pdf:
         for number, section in enumerate(sections):

@@ -1,6 +1,5 @@
 """The report of units, of surfaces, or of both."""
 
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -8,26 +7,30 @@ import numpy as np
 from ...core.errors import counted
 from ...core.table import Columns, percentiles
 from ...groundmodel.comparison import compare_with_reference
-from ...groundmodel.maps import GroundMaps
+from ...groundmodel.model import GroundModel
 from ...stratigraphy.picks import ABSENT, FOUND, NOT_REACHED, PREDRILLED, Picks
 from ...stratigraphy.units import Units
+from ..drawings.unit_colours import numbered_legend
 from ..figures.maps import MapPanel, maps_figure
-from ..figures.site_section import section_figure
+from ..figures.section import overview_figure
 from ..figures.soundings import columns_figure
 from .html import Report, Swatch, figure_text
 from .soil import extent_of
 
+# About a page. The picks layer has the rest.
 _PICKS_LISTED = 40
 
 
-@dataclass(frozen=True)
-class ModelResults:
-    maps: GroundMaps
-    volumes: Columns
-    reference: Picks | None
+def ground_model_report(
+    units: Units | None,
+    model: GroundModel | None = None,
+    volumes: Columns | None = None,
+    reference: Picks | None = None,
+) -> Report:
+    """Of the units that were found, of a model with its `unit_volumes`, or of both.
 
-
-def ground_model_report(units: Units | None, results: ModelResults | None) -> Report:
+    The model is compared with any `reference` picks.
+    """
     facts = []
     if units:
         datum = units.soundings.datum()
@@ -35,25 +38,30 @@ def ground_model_report(units: Units | None, results: ModelResults | None) -> Re
         facts.append(
             f"Levels are metres above {datum}." if datum else "The vertical datum is not stated."
         )
-    if results:
-        grid = results.maps.levels.grid
+    if model:
         facts.append(
-            f"{counted(len(results.maps.levels.names), 'surface')} on cells of {grid.cell:g} m."
+            f"{counted(len(model.horizons), 'surface')} on cells of {model.grid.cell:g} m."
         )
-    report = Report("Ground model" if results else "Units", " ".join(facts))
+    report = Report("Ground model" if model else "Units", " ".join(facts))
     if units:
         _add_units(report, units)
-    if results:
-        report.heading("Section")
+    if model:
+        report.heading("Cross-section")
         report.figure(
-            lambda: section_figure(results.maps, units),
-            "Along the length of the site. Dotted lines bound each horizon's 90% interval. The "
-            "holes nearest the line are projected onto it, with qc on a log scale.",
+            lambda: overview_figure(
+                model, model.surfaces.picks, units.soundings if units else None
+            ),
+            "Along the length of the site. Grey bands are the horizons' 90% intervals. The holes "
+            "nearest the line are projected onto it, and dots are their picks."
+            + " Columns are soil by Ic, and traces are qc on a log scale."
+            * bool(units),
         )
-        _add_surfaces(report, results)
-        if results.reference:
-            _add_comparison(report, results.maps, results.reference)
-    picks = units.picks if units else results.maps.surfaces.picks if results else None
+        _add_surfaces(report, model)
+        if volumes:
+            _add_volumes(report, volumes)
+        if reference:
+            _add_comparison(report, model, reference)
+    picks = units.picks if units else model.hole_picks if model else None
     if picks:
         add_picks(report, picks)
     return report
@@ -64,7 +72,7 @@ def _add_units(report: Report, units: Units) -> None:
         low, median, high = (figure_text(value, 2) for value in values)
         return f"{median} ({low} to {high})" if median != "–" else median
 
-    thickness = np.diff(units.contact_depths(), axis=0)
+    thickness, legend = np.diff(units.contact_depths(), axis=0), numbered_legend(units)
     report.heading("Units")
     report.paragraph(
         "Medians, with the range from 10% to 90%. Thickness is as far as the cones went."
@@ -73,7 +81,7 @@ def _add_units(report: Report, units: Units) -> None:
         ["Unit", "Soundings", "Thickness (m)", "qc (MPa)", "Rf (%)", "Ic"],
         [
             [
-                Swatch(*units.legend[i + 1]),
+                Swatch(*legend[i + 1]),
                 int((thickness[i] > 0).sum()),
                 spread(percentiles(thickness[i][thickness[i] > 0])),
                 *(spread(summary.quantiles[name].tolist()) for name in ("qc", "rf", "ic")),
@@ -82,18 +90,16 @@ def _add_units(report: Report, units: Units) -> None:
         ],
     )
     report.figure(
-        lambda: columns_figure(
-            units.soundings, units.unit_of_readings(units.soundings), units.legend
-        ),
+        lambda: columns_figure(units.soundings, units.unit_of_readings(units.soundings), legend),
         "The soundings in their order along the site.",
     )
 
 
-def _add_surfaces(report: Report, results: ModelResults) -> None:
-    maps, picks = results.maps, results.maps.surfaces.picks
+def _add_surfaces(report: Report, model: GroundModel) -> None:
+    picks = model.surfaces.picks
     report.heading("Surfaces")
     report.paragraph(
-        "Each hole's picks were left out in turn and predicted from the other holes, with the same "
+        "Cross-validation: each hole's picks were predicted from the other holes, with the same "
         "variograms. A hole in a cluster was left out with its close neighbours. About 90% "
         "should fall within their 90% interval."
     )
@@ -108,23 +114,26 @@ def _add_surfaces(report: Report, results: ModelResults) -> None:
                 horizon.basis.label,
                 horizon.kriging.variogram.describe(),
             ]
-            for horizon in maps.surfaces.horizons
+            for horizon in model.surfaces.horizons
             for scores in [horizon.validation]
         ],
     )
-    thickness = maps.thickness()
-    for i, name in enumerate(maps.levels.names):
-        grid, points = maps.levels.grid, picks.xy[picks.status[i] == FOUND]
+    for i, name in enumerate(model.horizons):
+        grid, points = model.grid, picks.xy[picks.status[i] == FOUND]
         panels = [
-            MapPanel("Elevation (m)", grid, maps.levels.bands[i], "level", points),
-            MapPanel("Standard deviation (m)", grid, maps.sd.bands[i], "doubt", points),
-            MapPanel("Thickness of the unit (m)", grid, thickness.bands[i], "thickness", points),
+            MapPanel("Elevation (m)", grid, model.elevation.bands[i], "level", points),
+            MapPanel("Standard deviation (m)", grid, model.sd.bands[i], "doubt", points),
+            MapPanel(
+                "Isopach: unit thickness (m)", grid, model.thickness.bands[i], "thickness", points
+            ),
         ]
         report.figure(
             partial(maps_figure, panels), f"{i + 1} {name}. Dots are the holes that found it."
         )
+
+
+def _add_volumes(report: Report, volumes: Columns) -> None:
     report.heading("Volumes")
-    volumes = results.volumes
     report.paragraph(
         f"Under the mapped {figure_text(volumes['area'][0])} m². Volumes are the medians of many "
         "simulated surfaces. The maps leave a unit out where it is likelier absent than not, so "
@@ -137,8 +146,8 @@ def _add_surfaces(report: Report, results: ModelResults) -> None:
     )
 
 
-def _add_comparison(report: Report, maps: GroundMaps, reference: Picks) -> None:
-    comparisons = compare_with_reference(maps, reference)
+def _add_comparison(report: Report, model: GroundModel, reference: Picks) -> None:
+    comparisons = compare_with_reference(model, reference)
     report.heading("Comparison with the reference picks")
     report.paragraph(
         "Differences are the model less the reference. Away from our holes, the surface stands in "
@@ -164,7 +173,7 @@ def _add_comparison(report: Report, maps: GroundMaps, reference: Picks) -> None:
         if comparison.difference_map is not None:
             panel = MapPanel(
                 "Difference (m)",
-                maps.levels.grid,
+                model.grid,
                 comparison.difference_map,
                 "difference",
                 comparison.xy,
@@ -176,6 +185,7 @@ def _add_comparison(report: Report, maps: GroundMaps, reference: Picks) -> None:
 
 
 def add_picks(report: Report, picks: Picks) -> None:
+    """Add each horizon's count of picks by status, and a list of those to review."""
     report.heading("Picks")
     report.table(
         [
@@ -204,14 +214,14 @@ def add_picks(report: Report, picks: Picks) -> None:
             for i, name in enumerate(picks.names)
         ],
     )
-    doubtful = sorted(
+    uncertain = sorted(
         np.argwhere(picks.review != "").tolist(),
         key=lambda at: -np.nan_to_num(picks.sd[at[0], at[1]]),
     )
-    if doubtful:
+    if uncertain:
         report.heading("Picks to review")
         report.paragraph(
-            f"{counted(len(doubtful), 'pick')}, the least certain first. The picks layer has them "
+            f"{counted(len(uncertain), 'pick')}, the least certain first. The picks layer has them "
             "all, in its review field. Edit an elevation there and run again with that layer as "
             "the manual picks."
         )
@@ -225,6 +235,6 @@ def add_picks(report: Report, picks: Picks) -> None:
                     f"{picks.sd[k, h]:.2f}",
                     picks.review[k, h],
                 ]
-                for k, h in doubtful[:_PICKS_LISTED]
+                for k, h in uncertain[:_PICKS_LISTED]
             ],
         )

@@ -12,6 +12,7 @@ from .html import Report
 
 
 def siting_report(proposal: Proposal, holes: Array) -> Report:
+    """A map and a table of the proposals. `holes` are the existing ones' x and y, in metres."""
     columns = proposal.columns
     change = f"from {proposal.sd_before:.2f} m to {columns['sd_after'][-1]:.2f} m"
     summary = f"They take the surfaces' typical standard deviation {change}."

@@ -73,7 +73,8 @@ def _write(run: RunContext, model: VoxelModel, working: WorkingCrs, facts: MapFa
         )
 
     likeliest, title = model.likeliest(), model.data.name
-    facts = replace(facts, run=run_of(likeliest))
+    levels = ((top - model.step, top) for top in model.tops.tolist())
+    facts = replace(facts, run=run_of(likeliest)).with_levels(levels)
     arrays = {title: likeliest}
     if np.isnan(likeliest).all():
         run.progress.note("This tile is empty, so it has no report.")
@@ -82,7 +83,7 @@ def _write(run: RunContext, model: VoxelModel, working: WorkingCrs, facts: MapFa
         wanted = (
             classes.find(run.parameters.text("CLASS")) if run.parameters.text("CLASS") else None
         )
-        chances = model.estimates.max(axis=0) if wanted is None else model.estimates[wanted]
+        probabilities = model.estimates.max(axis=0) if wanted is None else model.estimates[wanted]
         by_role = class_facts(
             facts, "the likeliest class" if wanted is None else classes.names[wanted]
         )
@@ -94,8 +95,8 @@ def _write(run: RunContext, model: VoxelModel, working: WorkingCrs, facts: MapFa
         )
         write(
             "PROBABILITY",
-            chances,
-            raster_styles.surface("Probability", chances, (), "chance", 1),
+            probabilities,
+            raster_styles.surface("Probability", probabilities, (), "chance", 1),
             by_role["probability"],
         )
         run.outputs.table("VOLUMES", model.volumes(classes), LayerStyle("Volumes", rank=9))

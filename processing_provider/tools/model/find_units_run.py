@@ -7,6 +7,7 @@ import numpy as np
 from ....algorithms.core.fields import UNIT_FIELDS
 from ....algorithms.core.table import text_array
 from ....algorithms.interpretation.interpret import up_to_date
+from ....algorithms.reporting.drawings.unit_colours import numbered_legend
 from ....algorithms.reporting.reports.ground_model import ground_model_report
 from ...framework.run_context import RunContext
 from ...styling import styles
@@ -21,7 +22,7 @@ def execute(run: RunContext) -> None:
     names = text_array([None, *units.names])[np.nan_to_num(unit).astype(int)]
     labelled = readings.soundings.with_result({"unit": unit, "unit_name": names}, run.progress)
     run.outputs.readings(
-        labelled, readings, styles.classes("Readings with units", "unit", units.legend)
+        labelled, readings, styles.classes("Readings with units", "unit", numbered_legend(units))
     )
     run.outputs.score("UNITS", len(units.names))
-    run.outputs.report(lambda: ground_model_report(units, None))
+    run.outputs.report(lambda: ground_model_report(units))

@@ -1,7 +1,6 @@
 """What 'Ground model' does when it is run."""
 
 from ....algorithms.core.fields import UNIT_FIELDS
-from ....algorithms.reporting.reports.ground_model import ground_model_report
 from ...framework.run_context import RunContext
 from .stages import run_surfaces, run_units
 
@@ -9,6 +8,5 @@ from .stages import run_surfaces, run_units
 def execute(run: RunContext) -> None:
     readings = run.inputs.readings(UNIT_FIELDS)
     units, working = run_units(run, readings, run.progress.part(0, 0.65), will_map=True)
-    results = run_surfaces(run, units.picks, working, run.progress.part(0.65, 1))
+    run_surfaces(run, units.picks, working, run.progress.part(0.65, 1), units)
     run.outputs.score("UNITS", len(units.names))
-    run.outputs.report(lambda: ground_model_report(units, results))

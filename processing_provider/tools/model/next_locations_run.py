@@ -1,6 +1,6 @@
 """What 'Where to test next' does when it is run."""
 
-from ....algorithms.groundmodel.maps import require_mappable
+from ....algorithms.groundmodel.building import require_mappable
 from ....algorithms.groundmodel.siting import propose_locations
 from ....algorithms.groundmodel.surfaces import fit_surfaces
 from ....algorithms.reporting.reports.siting import siting_report

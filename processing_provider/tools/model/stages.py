@@ -1,34 +1,41 @@
 """The two stages of a ground model, for the tools that run one or both."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from functools import partial
 
 import numpy as np
 
 from ....algorithms.core.fields import standard_name
+from ....algorithms.core.grid import Raster
 from ....algorithms.core.progress import Progress
-from ....algorithms.groundmodel.maps import Questions, map_surfaces, require_mappable
+from ....algorithms.groundmodel.building import Thresholds, build_model, require_mappable
+from ....algorithms.groundmodel.model import GroundModel
 from ....algorithms.groundmodel.surfaces import fit_surfaces
+from ....algorithms.groundmodel.volumes import unit_volumes
 from ....algorithms.io import map_facts
-from ....algorithms.reporting.reports.ground_model import ModelResults
+from ....algorithms.reporting.drawings.unit_colours import coloured_strata, numbered_legend
+from ....algorithms.reporting.reports.ground_model import ground_model_report
 from ....algorithms.stratigraphy.boreholes import borehole_picks
 from ....algorithms.stratigraphy.pick_record import record_picks
 from ....algorithms.stratigraphy.picks import Picks
 from ....algorithms.stratigraphy.units import Units, find_units
 from ...framework.inputs import Readings
 from ...framework.run_context import RunContext
+from ...layers.model_rasters import crs_text, dem_of
 from ...layers.picks_layer import read_picks
 from ...layers.working_crs import WorkingCrs
 from ...styling import raster_styles, styles
 from ...styling.presentation import LayerStyle
 from ..shared.contour_layers import write_contours
 
-_CHANCES = ("PRESENCE", "THICKER", "ABOVE")
+_PROBABILITIES = ("PRESENCE", "THICKER", "ABOVE")
 
 
 def run_units(
     run: RunContext, readings: Readings, progress: Progress, will_map: bool = False
 ) -> tuple[Units, WorkingCrs]:
+    """Find the units, and give PICKS and INTERVALS. If it `will_map`, the grid is checked first."""
     soundings, working = run.inputs.in_metres(readings)
     if will_map:
         require_mappable(
@@ -46,17 +53,30 @@ def run_units(
         progress,
     )
     crs = readings.table.crs
+    intervals = styles.classes("Unit intervals", "unit", numbered_legend(units))
     for name, (columns, xy), style in (
         ("PICKS", units.picks.table(), styles.picks()),
-        ("INTERVALS", units.intervals(), styles.classes("Unit intervals", "unit", units.legend)),
+        (
+            "INTERVALS",
+            units.intervals(),
+            replace(intervals, facts=map_facts.MapFacts("intervals", "Unit", title="")),
+        ),
     ):
         run.outputs.points(name, (columns, working.from_metres(xy, crs)), crs, style)
     return units, working
 
 
 def run_surfaces(
-    run: RunContext, picks: Picks, working: WorkingCrs, progress: Progress
-) -> ModelResults:
+    run: RunContext,
+    picks: Picks,
+    working: WorkingCrs,
+    progress: Progress,
+    units: Units | None = None,
+) -> None:
+    """Make the model of some picks, and give its maps, volumes and report.
+
+    `units` are those that the picks came from, if they were found in this run.
+    """
     request, outputs = run.inputs.map_request(working), run.outputs
     require_mappable(request, picks.xy, len(picks.names))
     reference = (
@@ -64,53 +84,70 @@ def run_surfaces(
         if run.parameters.is_set("REFERENCE_PICKS")
         else None
     )
-    questions = Questions(
+    thresholds = Thresholds(
         run.parameters.number("THICKER_THAN"), run.parameters.number("ABOVE_LEVEL")
     )
-    surfaces = fit_surfaces(picks, run.inputs.raster("DEM", working), progress.part(0, 0.4))
-    maps = map_surfaces(
-        surfaces,
+    dem = None
+    if run.parameters.is_set("DEM"):
+        dem = dem_of(run.inputs.raster_layers("DEM")["DEM"], working, run.progress)
+    model = build_model(
+        fit_surfaces(picks, dem.sample if dem else None, progress.part(0, 0.4)),
         request,
-        questions if any(map(outputs.wants, _CHANCES)) else None,
+        thresholds if any(map(outputs.wants, _PROBABILITIES)) else None,
         progress.part(0.4, 0.85),
     )
-
-    horizons = map_facts.HORIZONS
-    rasters: list[tuple[str, str, Any, map_facts.MapFacts]] = [
-        (name, facts.caption, make, facts)
-        for name, make, facts in (
-            ("SURFACES", lambda: maps.levels, horizons),
-            ("SD", lambda: maps.sd, horizons.of_its_sd()),
-            ("THICKNESS", maps.thickness, map_facts.THICKNESS),
-            ("DEPTH", maps.depth, map_facts.DEPTH),
-        )
-    ]
-    claims = ("present", f"thicker than {questions.thickness:g} m", f"above {questions.level:g} m")
-    for name, claim, chances in zip(_CHANCES, claims, maps.chances, strict=False):
-        facts = map_facts.probability(f"Probability that {{band}} is {claim}")
-        rasters.append((name, f"Chance {claim}", lambda r=chances: r, facts))
-    of_model = {
-        "datum": picks.datum,
-        "run": map_facts.run_of(maps.levels.bands),
-        "deepest_unit": picks.deepest_unit,
-        "picks": record_picks(picks),
-    }
-    for rank, (name, title, make, facts) in enumerate(rasters):
-        if outputs.wants(name):
-            raster = make()
-            style = raster_styles.surface(title, raster.bands, raster.names, facts.ramp, rank)
-            outputs.raster(name, raster, working, style, replace(facts, **of_model).items())
-    write_contours(run, maps.levels, working)
-    if np.isnan(maps.levels.bands[0]).all():
+    strata = coloured_strata(model.units, units.soils) if units else model.strata
+    model = replace(
+        model, strata=strata, dem=dem, crs=crs_text(working.crs), crs_unit=working.metres
+    )
+    _write_maps(run, model, thresholds, working)
+    if np.isnan(model.elevation.bands[0]).all():
         progress.note("This tile is empty, so it has no volumes and no report.")
         outputs.drop("VOLUMES")
         outputs.drop("REPORT")
-    volumes = {}
     if outputs.wants("VOLUMES") or outputs.wants("REPORT"):
-        volumes = maps.volumes(progress.part(0.85, 1))
-    if volumes:
-        outputs.table("VOLUMES", volumes, LayerStyle("Volumes", rank=9))
-    return ModelResults(maps, volumes, reference)
+        volumes = unit_volumes(model, progress.part(0.85, 1))
+        facts = map_facts.MapFacts("volumes", "Volume", "m³", "")
+        outputs.table("VOLUMES", volumes, LayerStyle("Volumes", rank=9, facts=facts))
+        outputs.report(lambda: ground_model_report(units, model, volumes, reference))
+
+
+def _write_maps(
+    run: RunContext, model: GroundModel, thresholds: Thresholds, working: WorkingCrs
+) -> None:
+    """Every raster records the picks, and SURFACES the whole model."""
+    horizons = map_facts.HORIZONS
+    maps: list[tuple[str, str, Callable[[], Raster], map_facts.MapFacts]] = [
+        (name, facts.caption, partial(getattr, model, attribute), facts)
+        for name, attribute, facts in (
+            ("SURFACES", "elevation", replace(horizons, model=model.record())),
+            ("SD", "sd", horizons.of_its_sd()),
+            ("THICKNESS", "thickness", map_facts.THICKNESS),
+            ("DEPTH", "depth", map_facts.DEPTH),
+        )
+    ]
+    claims = (
+        "present",
+        f"thicker than {thresholds.thickness:g} m",
+        f"above {thresholds.level:g} m",
+    )
+    for i, (name, claim) in enumerate(zip(_PROBABILITIES, claims, strict=True)):
+        facts = map_facts.probability(f"Probability that {{band}} is {claim}")
+        maps.append(
+            (name, f"Probability {claim}", partial(model.probabilities.__getitem__, i), facts)
+        )
+    shared = {
+        "datum": model.datum,
+        "run": map_facts.run_of(model.elevation.bands),
+        "deepest_unit": model.surfaces.picks.deepest_unit,
+        "picks": record_picks(model.surfaces.picks),
+    }
+    for rank, (name, title, make, facts) in enumerate(maps):
+        if run.outputs.wants(name):
+            raster = make()
+            style = raster_styles.surface(title, raster.bands, raster.names, facts.ramp, rank)
+            run.outputs.raster(name, raster, working, style, replace(facts, **shared).items())
+    write_contours(run, model.elevation, working, replace(horizons, **shared))
 
 
 def _user_picks(run: RunContext, working: WorkingCrs) -> Picks | None:

@@ -1,6 +1,7 @@
 """The CONTOURS and FILLED_CONTOURS outputs of the raster tools."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -11,6 +12,7 @@ from ....algorithms.core.contours import band_edges, contour_bands, contour_line
 from ....algorithms.core.grid import Grid, Raster
 from ....algorithms.core.progress import Progress
 from ....algorithms.core.table import Array, Columns, text_array
+from ....algorithms.io.map_facts import MapFacts
 from ....algorithms.reporting.colours import ramp_colours
 from ...framework.run_context import RunContext
 from ...layers.dxf_writer import Entity, layer_name
@@ -19,12 +21,17 @@ from ...layers.working_crs import WorkingCrs
 from ...styling import styles
 
 
-def write_contours(run: RunContext, raster: Raster, working: WorkingCrs) -> None:
+def write_contours(
+    run: RunContext, raster: Raster, working: WorkingCrs, of: MapFacts | None = None
+) -> None:
+    """Those asked for, of every band. They state the quantity and unit `of` the raster."""
     if not (run.outputs.wants("CONTOURS") or run.outputs.wants("FILLED_CONTOURS")):
         return
     edges = [
         band_edges(values, run.parameters.number("CONTOUR_INTERVAL")) for values in raster.bands
     ]
+    of = of or MapFacts()
+    facts = MapFacts("contours", of.quantity, of.unit, "", datum=of.datum, run=of.run)
 
     def line(points: Array) -> QgsLineString:
         return QgsLineString(*(points / working.metres).T.tolist())
@@ -48,7 +55,9 @@ def write_contours(run: RunContext, raster: Raster, working: WorkingCrs) -> None
                 keys.append((band, i))
                 shapes.append(QgsGeometry(line(points)))
         features = _features(attributes(keys), shapes, Qgis.WkbType.LineString, working)
-        run.outputs.features("CONTOURS", features, styles.contours(raster.names))
+        run.outputs.features(
+            "CONTOURS", features, replace(styles.contours(raster.names), facts=facts)
+        )
     if run.outputs.wants("FILLED_CONTOURS"):
         keys, shapes = [], []
         for band, values in enumerate(raster.bands):
@@ -61,7 +70,9 @@ def write_contours(run: RunContext, raster: Raster, working: WorkingCrs) -> None
         }
         features = _features(columns, shapes, Qgis.WkbType.Polygon, working)
         run.outputs.features(
-            "FILLED_CONTOURS", features, styles.filled_contours(raster.names, edges)
+            "FILLED_CONTOURS",
+            features,
+            replace(styles.filled_contours(raster.names, edges), facts=facts),
         )
 
 

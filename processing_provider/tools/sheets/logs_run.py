@@ -4,8 +4,9 @@ from functools import partial
 
 from ....algorithms.core.errors import CptError
 from ....algorithms.core.fields import UNIT_FIELDS
-from ....algorithms.reporting.drawings.log import BOUNDS, picked_legend, sounding_log, with_soils
-from ....algorithms.reporting.figures.sheets import LOG_HEIGHT, MOST_PAGES, log_scale, write_logs
+from ....algorithms.reporting.drawings.log import BOUNDS, sounding_log, with_soils
+from ....algorithms.reporting.drawings.unit_colours import picked_legend
+from ....algorithms.reporting.figures.sheets import LOG_HEIGHT, MAX_PAGES, log_scale, write_logs
 from ...framework.run_context import RunContext
 from ...layers.model_rasters import reference_text
 from ...layers.picks_layer import read_picks
@@ -16,9 +17,9 @@ def execute(run: RunContext) -> None:
     soundings, crs = readings.soundings, readings.table.crs
     depths = soundings["depth"][soundings.offsets[1:] - 1]
     scale = log_scale(depths.tolist(), run.parameters.integer("SCALE"))
-    if (1000 * depths // (LOG_HEIGHT * scale) + 1).sum() > MOST_PAGES:
+    if (1000 * depths // (LOG_HEIGHT * scale) + 1).sum() > MAX_PAGES:
         raise CptError(
-            f"That makes over {MOST_PAGES:,} pages. Select fewer soundings, or use a smaller scale."
+            f"That makes over {MAX_PAGES:,} pages. Select fewer soundings, or use a smaller scale."
         )
     soundings = with_soils(soundings, run.progress)
     picks = legend = None

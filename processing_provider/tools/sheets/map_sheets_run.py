@@ -16,10 +16,11 @@ from ...about import version
 from ...framework.run_context import RunContext
 from ...layers.layer_reader import PointTable
 from ...layers.layer_writer import Features
-from ...layers.model_rasters import reference_text, require_same_bands, require_same_run
+from ...layers.model_rasters import read_model, reference_text, working_crs_of
 from ...layers.picks_layer import read_picks
-from ...layers.raster_facts import facts_of
-from ...layers.raster_reader import band_names, read_band
+from ...layers.raster_facts import facts_of, require_same_bands, require_same_run
+from ...layers.raster_metadata import band_names
+from ...layers.raster_reader import read_band
 from ...styling import raster_styles, styles
 from ...styling.map_sheets import Sheet, build_layout, export_layout
 from ...styling.presentation import keep_only, unused_name
@@ -75,14 +76,18 @@ def _checked_picks(run: RunContext, facts: MapFacts) -> Any:
             raise CptError(f"'{sd.name}' is no standard deviation. It shows: {shown.caption}.")
     for thickness in run.inputs.layers["THICKNESS"]:
         require_same_run(thickness, surfaces)
-    centre = np.array([list(surfaces.raster.extent().center())])
-    if _saved(run, "CONTOURS") is not None:
-        require_own_contours(run, surfaces, run.inputs.working_crs(centre, surfaces.crs))
-    layer = _saved(run, "PICKS")
-    if layer is None or not run.inputs.has_features("PICKS"):
+    layer, contours = _saved(run, "PICKS"), _saved(run, "CONTOURS")
+    has_picks = layer is not None and run.inputs.has_features("PICKS")
+    if not has_picks and contours is None:
         return None
-    table, working = run.inputs.points("PICKS"), run.inputs.working_crs(centre, surfaces.crs)
-    require_current_picks(run, read_picks(table, working), surfaces, working)
+    working = working_crs_of(surfaces, run.context.transformContext(), run.progress)
+    model = read_model({"SURFACES": surfaces}, working, run.progress)
+    if contours is not None:
+        require_own_contours(contours, model, surfaces.name, working)
+    if not has_picks:
+        return None
+    table = run.inputs.points("PICKS")
+    require_current_picks(layer, read_picks(table, working), model, surfaces)
     if facts.role != "horizon":
         run.progress.note("The picks are not posted, since this is no map of their elevations.")
         return None

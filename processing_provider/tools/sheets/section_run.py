@@ -6,26 +6,28 @@ from ....algorithms.reporting.drawings.log import with_soils
 from ....algorithms.reporting.drawings.section import cut_section
 from ....algorithms.reporting.figures.sheets import section_scales, write_sections
 from ...framework.run_context import RunContext
-from ...layers.model_rasters import ground_of, reference_text
+from ...layers.model_rasters import read_model, read_voxels, reference_text
 from .section_layers import write_section_layers
 
-_MOST_LINES = 500
+# More would be a layer of roads or contours, chosen by mistake.
+_MAX_LINES = 500
 
 
 def execute(run: RunContext) -> None:
     rasters = run.inputs.raster_layers("SURFACES", "SD", "DEM", "VOXELS")
     soundings, working = run.inputs.in_metres(run.inputs.readings(UNIT_FIELDS))
     lines = run.inputs.lines("LINES", run.parameters.text("NAME_FIELD"), working)
-    if len(lines) > _MOST_LINES:
-        raise CptError(f"There are {len(lines):,} lines. The limit is {_MOST_LINES}.")
-    ground = ground_of(
-        with_soils(soundings, run.progress.part(0, 0)), rasters, working, run.progress
-    )
+    if len(lines) > _MAX_LINES:
+        raise CptError(f"There are {len(lines):,} lines. The limit is {_MAX_LINES}.")
+    soundings = with_soils(soundings, run.progress.part(0, 0))
+    model = read_model(rasters, working, run.progress, soundings)
+    voxels = read_voxels(rasters["VOXELS"], working, run.progress) if "VOXELS" in rasters else None
+    max_offset = run.parameters.number("MAX_OFFSET")
     sections = []
     for number, (name, line) in enumerate(lines, 1):
         title = f"Section {name or number}"
         sections.append(
-            cut_section(ground, title, line, run.parameters.number("MAX_OFFSET"), run.progress)
+            cut_section(model, soundings, title, line, max_offset, run.progress, voxels)
         )
         run.progress.update(number / len(lines))
     scales = section_scales(

@@ -1,45 +1,37 @@
 """Refusing to print picks, contours or thicknesses beside maps that they do not belong with."""
 
-import re
+from typing import Any
 
 import numpy as np
 
 from ....algorithms.core.errors import CptError, some_of
 from ....algorithms.core.table import as_text
+from ....algorithms.groundmodel.model import GroundModel
 from ....algorithms.stratigraphy.edits import AUTO, MANUAL
 from ....algorithms.stratigraphy.pick_record import (
     changed_holes,
     contradicted_holes,
-    recorded_picks,
     values_around,
 )
 from ....algorithms.stratigraphy.picks import Picks
-from ...framework.run_context import RunContext
 from ...layers.input_layers import InputLayer
-from ...layers.model_rasters import band_samplers
 from ...layers.raster_facts import facts_of
-from ...layers.raster_reader import band_names
 from ...layers.working_crs import WorkingCrs
 
 # The vertices checked of each contour
 _VERTICES = 40
 
 
-def require_current_picks(
-    run: RunContext, picks: Picks, raster: InputLayer, working: WorkingCrs
-) -> None:
-    facts, layer = facts_of(raster), run.inputs.layer("PICKS")
-    if used := recorded_picks(facts.picks):
-        holes = changed_holes(picks, used, is_whole=not layer.subsetString())
-    elif (
-        re.search(r", cpt:groundmodel, (?!.*MANUAL_PICKS=)", facts.run)
-        and (picks.source == AUTO).any()
-    ):
-        # Version 0.2.0 recorded that this run had no manual picks, so any there are came later.
+def require_current_picks(layer: Any, picks: Picks, model: GroundModel, raster: InputLayer) -> None:
+    """Refuse the `picks` of a `layer` unless they are those of the `model` in a `raster`."""
+    facts = facts_of(raster)
+    if model.hole_picks:
+        holes = changed_holes(picks, model.hole_picks, is_whole=not layer.subsetString())
+    elif facts.pick_source == AUTO and (picks.source == AUTO).any():
+        # The run had no manual picks, so any there are came later.
         holes = sorted(picks.ids[(picks.source == MANUAL).any(axis=0)])
     elif facts.role == "horizon":
-        surfaces = band_samplers(raster, working, run.progress)
-        holes = contradicted_holes(picks, band_names(raster), surfaces, _cell(raster, working))
+        holes = contradicted_holes(picks, model.horizons, model.levels.samplers, model.grid.cell)
     else:
         return
     if holes:
@@ -50,9 +42,8 @@ def require_current_picks(
         )
 
 
-def require_own_contours(run: RunContext, raster: InputLayer, working: WorkingCrs) -> None:
-    """Each must run where the raster has its level, give or take half a cell."""
-    layer = run.inputs.layer("CONTOURS")
+def require_own_contours(layer: Any, model: GroundModel, source: str, working: WorkingCrs) -> None:
+    """Each must run where the model, from the raster `source`, has its level, to half a cell."""
     if min(map(layer.fields().lookupField, ("name", "level"))) < 0:
         return
     vertices: dict[str, list[tuple[float, float, float]]] = {}
@@ -64,23 +55,16 @@ def require_own_contours(run: RunContext, raster: InputLayer, working: WorkingCr
             vertices.setdefault(as_text(line["name"]), []).extend(
                 (p.x(), p.y(), level) for p in points
             )
-    for name, sample in zip(
-        band_names(raster), band_samplers(raster, working, run.progress), strict=True
-    ):
+    for name, sample in zip(model.horizons, model.levels.samplers, strict=True):
         if name not in vertices:
             continue
         xyz = np.array(vertices[name]).reshape(-1, 3)
         low, high = values_around(
-            sample, working.to_metres(xyz[:, :2], layer.crs()), _cell(raster, working) / 2
+            sample, working.to_metres(xyz[:, :2], layer.crs()), model.grid.cell / 2
         )
         rounding = 1e-5 * np.abs(xyz[:, 2]).max()
         if ((xyz[:, 2] < low - rounding) | (xyz[:, 2] > high + rounding)).any():
             raise CptError(
-                f"The contours of '{name}' in '{layer.name()}' are not those of '{raster.name}'. "
+                f"The contours of '{name}' in '{layer.name()}' are not those of '{source}'. "
                 "Give those of the same run, or leave them out to have them made anew."
             )
-
-
-def _cell(raster: InputLayer, working: WorkingCrs) -> float:
-    extent = working.box_from(raster.raster.extent(), raster.crs)
-    return float(extent.width() / raster.raster.xSize() * working.metres)

@@ -1,0 +1,217 @@
+"""The ground model: one object that answers for the ground anywhere on a site."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+from shapely.geometry.base import BaseGeometry
+
+from ..core.errors import CptError
+from ..core.grid import Grid, Raster
+from ..core.progress import Progress
+from ..core.table import Array, Columns, Sampler
+from ..geostatistics.elevation import ground_at, krige_ground
+from ..geostatistics.kriging import Kriging
+from ..stratigraphy.pick_record import record_picks
+from ..stratigraphy.picks import Picks
+from .model_file import read_model_file, write_model_file
+from .record import ModelRecord, write_record
+from .surfaces import Surfaces, fit_surfaces
+
+
+@dataclass(frozen=True)
+class Bands:
+    """A map for each horizon: in memory as a `raster`, or else read only where it is sampled."""
+
+    samplers: Sequence[Sampler]
+    raster: Raster | None = None
+
+    @classmethod
+    def of(cls, raster: Raster) -> Bands:
+        """The bands of a raster in memory."""
+        return cls([partial(raster.sample, band) for band in range(len(raster.bands))], raster)
+
+    def at(self, points: Array) -> Array:
+        """The values (band, point) at rows of x and y in metres."""
+        return np.array([sample(points) for sample in self.samplers])
+
+    def on(self, grid: Grid, names: Sequence[str]) -> Raster:
+        """All the values on the model's grid."""
+        return self.raster or Raster.sampled(grid, names, self.samplers)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class GroundModel(ModelRecord):
+    """A site's units and the horizons between them, with all that they were made from.
+
+    Positions are rows of x and y in metres, and levels are metres above the datum. Horizons are
+    read from their maps, so they are NaN outside the `outline`.
+
+    A model that lacks `level_sd`, `mapped_ground` or `fitted` works them out from its picks when
+    they are first needed. `spot_levels`, the positions and ground levels of other holes, stand in
+    where the picks have none. `probabilities` are the maps that `build_model` was asked for.
+    """
+
+    levels: Bands
+    level_sd: Bands | None = None
+    mapped_ground: Raster | None = None
+    fitted: Surfaces | None = None
+    spot_levels: tuple[Array, Array] | None = None
+    probabilities: Sequence[Raster] = ()
+
+    def __repr__(self) -> str:
+        return f"<GroundModel of {', '.join(self.units)}, on cells of {self.grid.cell:g} m>"
+
+    @property
+    def units(self) -> list[str]:
+        """The units' names, from the top. `strata` has their soils and colours too."""
+        return [unit.name for unit in self.strata]
+
+    @cached_property
+    def picks(self) -> Columns:
+        """The fields of the picks layer, with x and y."""
+        columns, xy = self._known_picks.table()
+        return columns | {"x": xy[:, 0], "y": xy[:, 1]}
+
+    @cached_property
+    def outline(self) -> BaseGeometry:
+        """The area that is mapped, in metres."""
+        if self.saved_outline is not None:
+            return self.saved_outline
+        top = self.levels.raster or Raster.sampled(self.grid, [""], self.levels.samplers[:1])
+        return self.grid.outline(np.isfinite(top.bands[0]))
+
+    @cached_property
+    def surfaces(self) -> Surfaces:
+        """The kriging behind the maps, which simulation and cross-validation need."""
+        return self.fitted or fit_surfaces(self._known_picks, self._dem)
+
+    def ground_level(self, xy: ArrayLike) -> Array:
+        """The ground's level at each point: the DEM's, or else kriged between the holes."""
+        return ground_at(_points(xy), self._dem, self._kriged_ground, Progress())[0]
+
+    def horizon_levels(self, xy: ArrayLike) -> Array:
+        """The level of each horizon, as (horizon, point)."""
+        return self.levels.at(_points(xy))
+
+    def horizon_sd(self, xy: ArrayLike) -> Array:
+        """The standard deviation of those levels in metres, as (horizon, point)."""
+        points = _points(xy)
+        if self.level_sd:
+            return self.level_sd.at(points)
+        sd = self.horizon_levels(points)
+        if (is_mapped := np.isfinite(sd[0])).any():
+            sd[:, is_mapped] = np.sqrt(
+                [h.variance for h in self.surfaces.at(points[is_mapped]).levels]
+            )
+        return sd
+
+    def unit_tops(self, xy: ArrayLike) -> Array:
+        """The level of each unit's top, as (unit, point): the ground, and then the horizons."""
+        levels = self.horizon_levels(xy)
+        # Between the centres of cells, a mapped horizon can pass just above the ground.
+        return np.vstack([np.maximum(self.ground_level(xy), levels[0]), levels])
+
+    def unit_at(self, xy: ArrayLike, elevation: ArrayLike) -> Array:
+        """The index in `units` at each point and elevation, or -1 in the air or off the map.
+
+        One position may go with many elevations. A horizon belongs to the unit under it.
+        """
+        tops, level = self.unit_tops(xy), np.asarray(elevation, dtype=float)
+        index = (level <= tops[1:]).sum(axis=0)
+        return np.where(np.isnan(tops[1] + level) | (level > tops[0]), -1, index)
+
+    @cached_property
+    def elevation(self) -> Raster:
+        """The map of each horizon's level."""
+        return self.levels.on(self.grid, self.horizons)
+
+    @cached_property
+    def sd(self) -> Raster:
+        """The map of each horizon's standard deviation, in metres."""
+        if self.level_sd:
+            return self.level_sd.on(self.grid, self.horizons)
+        return Raster(self.grid, self.horizons, self._where_mapped(self.horizon_sd))
+
+    @cached_property
+    def ground(self) -> Raster:
+        """The map of the ground's level."""
+        return self.mapped_ground or Raster(
+            self.grid, ["Ground level"], self._where_mapped(self.ground_level)
+        )
+
+    @cached_property
+    def thickness(self) -> Raster:
+        """The isopach map of each unit that has a base, in metres."""
+        tops = np.concatenate([self.ground.bands, self.elevation.bands[:-1]])
+        tops -= self.elevation.bands
+        return Raster(self.grid, self.units[:-1], np.maximum(tops, 0, out=tops))
+
+    @property
+    def depth(self) -> Raster:
+        """The map of each horizon's depth below the ground, in metres."""
+        depth = self.ground.bands - self.elevation.bands
+        return Raster(self.grid, self.horizons, np.maximum(depth, 0, out=depth))
+
+    def record(self) -> str:
+        """All but its maps and picks, as one line of text for `read_record`."""
+        return write_record(self, self.outline)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the whole model to one file. Of a DEM, that keeps the level of each cell."""
+        maps = {name: getattr(self, name).bands for name in ("ground", "elevation", "sd")}
+        write_model_file(Path(path), self.record(), record_picks(self._known_picks), maps)
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> GroundModel:
+        """The model that `save` wrote."""
+        record, maps = read_model_file(Path(path))
+        ground = Raster(record.grid, ["Ground level"], maps["ground"])
+        if record.dem:
+            record = replace(record, dem=replace(record.dem, sample=partial(ground.sample, 0)))
+        levels, sd = (
+            Bands.of(Raster(record.grid, record.horizons, maps[n])) for n in ("elevation", "sd")
+        )
+        return cls(**vars(record), levels=levels, level_sd=sd, mapped_ground=ground)
+
+    @property
+    def _dem(self) -> Sampler | None:
+        return self.dem.sample if self.dem else None
+
+    @property
+    def _known_picks(self) -> Picks:
+        if self.hole_picks is None:
+            raise CptError(
+                "These surfaces have no record of their picks. Make them again with 'Surfaces "
+                "from picks'."
+            )
+        return self.hole_picks
+
+    @cached_property
+    def _kriged_ground(self) -> Kriging | None:
+        if self.fitted:
+            return self.fitted.ground
+        picks = self.hole_picks
+        if picks and np.isfinite(picks.ground).any():
+            return krige_ground(picks.xy, picks.ground, Progress())
+        return krige_ground(*self.spot_levels, Progress()) if self.spot_levels else None
+
+    def _where_mapped(self, function: Sampler) -> Array:
+        cells = np.flatnonzero(np.isfinite(self.elevation.bands[0]))
+        values = np.atleast_2d(function(self.grid.centres(cells)))
+        bands = np.full((len(values), *self.grid.shape), np.nan, np.float32)
+        bands.reshape(len(values), -1)[:, cells] = values
+        return bands
+
+
+def _points(xy: ArrayLike) -> Array:
+    points = np.atleast_2d(np.asarray(xy, dtype=float))
+    if points.shape[1:] != (2,):
+        raise CptError("xy needs a row of x and y for each point.")
+    return points

@@ -1,0 +1,37 @@
+"""The volumes of a ground model's units."""
+
+import numpy as np
+
+from ..core.grid import spread_over
+from ..core.progress import Progress
+from ..core.table import Columns, text_array
+from .model import GroundModel
+from .simulation import thickness_departures
+
+# Each surface's simulation factorises a square matrix of this size, which must stay quick.
+_SIMULATED_POINTS = 900
+
+
+def unit_volumes(model: GroundModel, progress: Progress) -> Columns:
+    """A row per unit that has a base: area (m²), mean thickness (m) and volumes (m³).
+
+    `volume` is the median of simulated surfaces, with its 90% interval. `mapped_volume` is that of
+    the maps, which show no unit where it is likelier absent than not, and understate a patchy one.
+    """
+    is_mapped = np.isfinite(model.elevation.bands[0])
+    area = is_mapped.sum() * model.grid.cell**2
+    thickness = np.array([band[is_mapped].mean(dtype=float) for band in model.thickness.bands])
+    points = model.grid.centres(spread_over(np.flatnonzero(is_mapped), _SIMULATED_POINTS))
+    departures = thickness_departures(model.surfaces, points, progress)
+    quantiles = np.quantile(departures, [0.05, 0.5, 0.95], axis=1)
+    low, middle, high = np.maximum(thickness + quantiles, 0.0)
+    return {
+        "unit": np.arange(1, len(thickness) + 1),
+        "name": text_array(model.units[:-1]),
+        "area": np.full(len(thickness), area),
+        "thickness": middle,
+        "volume": area * middle,
+        "volume_p05": area * low,
+        "volume_p95": area * high,
+        "mapped_volume": area * thickness,
+    }

@@ -12,6 +12,8 @@ from qgis.core import (
     QgsReferencedRectangle,
 )
 
+from cpt_mapper.processing_provider.layers.layer_roles import likely_layers
+
 from headless import start_qgis
 
 
@@ -56,9 +58,7 @@ def build(data: Path | None, crs: str | None, folder: Path) -> None:
     )
 
     project = QgsProject.instance()
-    surface = next(
-        layer for layer in project.mapLayers().values() if layer.name().startswith("Elevation")
-    )
+    surface = likely_layers("SURFACES", {})[0]
     project.setCrs(surface.crs())
     project.viewSettings().setDefaultViewExtent(
         QgsReferencedRectangle(surface.extent(), surface.crs())

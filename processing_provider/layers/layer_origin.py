@@ -57,7 +57,8 @@ def vector_metadata(title: str, provenance: str, items: Mapping[str, str]) -> An
 
 def stated_facts(raster: Any) -> MapFacts:
     """Those of a raster layer. One that this plugin did not make has none."""
-    items = _items(raster)
+    # Ours all name their bands. Opening another again can be slow: an XYZ grid is read whole.
+    items = _items(raster) if raster.dataProvider().bandDescription(1) else {}
     facts = MapFacts.read(items)
     if facts.role or PROVENANCE not in items:
         return facts

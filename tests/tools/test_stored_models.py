@@ -140,11 +140,18 @@ def test_a_released_model_is_printed(project, old_project, old, readings):
 def test_a_released_model_updates_with_its_mask_and_dem(project, old_project, old, choices):
     before, dem = RasterFile(old / "surfaces.tif"), choices.layer("DEM")
     assert 0.3 < np.isnan(before.values).mean() < 0.7
+    given = {"INPUT": old / "picks.gpkg", "DEM": dem, "MASK": shape_layer(WEDGE, CRS)}
+    afresh, sd = (
+        run("surfaces", **given, CELL_SIZE=20)["SURFACES"],
+        RasterFile(old / "sd.tif").values,
+    )
     for name in ("Survey", "Survey of May"):
         after = update(choices)
         assert after.transform == before.transform and f"DEM={dem.name()}," in after.provenance
         assert_array_equal(np.isnan(after.values), np.isnan(before.values))
-        assert np.nanmedian(np.abs(after.values - before.values)) < 0.05
+        assert np.nanmax(np.abs(after.values - RasterFile(afresh).values)) < 1e-5
+        # Variograms are fitted otherwise than in that release.
+        assert np.nanmedian(np.abs(after.values - before.values) / sd) < 0.5
         dem.setName(name)
     # From its first update on, the model knows its DEM by more than a name.
     assert project.write(str(old / "model.qgz")) and project.read(str(old / "model.qgz"))
@@ -265,7 +272,8 @@ def test_a_model_is_cut_in_another_crs_or_after_clipping(readings, model, tmp_pa
     degrees = run("native:reprojectlayer", INPUT=readings, TARGET_CRS="EPSG:4326")["OUTPUT"]
     assert_allclose(ground_line(degrees, SURFACES=model["SURFACES"]), usual, atol=0.05)
     gdal.Translate(str(tmp_path / "a.tif"), model["SURFACES"], srcWin=[15, 15, 5, 4])
-    assert model_in(SURFACES=tmp_path / "a.tif").outline.area == 20 * 20**2
+    cells = np.isfinite(RasterFile(tmp_path / "a.tif").values[0]).sum()
+    assert model_in(SURFACES=tmp_path / "a.tif").outline.area == cells * 20**2 > 0
 
 
 def test_a_damaged_record_is_passed_over_and_a_newer_one_refused(readings, model, tmp_path):

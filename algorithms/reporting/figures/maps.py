@@ -20,6 +20,8 @@ from .lettering import plain
 
 @dataclass(frozen=True)
 class MapPanel:
+    """`values` are (row, column) on the grid, and `points` are x and y in metres, drawn as dots."""
+
     title: str
     grid: Grid
     values: Array
@@ -64,6 +66,7 @@ def maps_figure(panels: Sequence[MapPanel]) -> Figure:
 
 
 def draw_map(ax: Any, panel: MapPanel) -> Any:
+    """Draw it on matplotlib axes, and give the image, for a colour bar."""
     x_min, y_min, x_max, y_max = panel.grid.bounds
     step = max(panel.values.shape) // 700 + 1
     values = panel.values[::step, ::step]

@@ -6,10 +6,12 @@ import numpy as np
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
 
+from ...core.grid import polygons_of
 from ...core.progress import Progress
 from ...core.soundings import Soundings
 from ...core.table import Array
 from ...groundmodel.alignment import Alignment
+from ...groundmodel.cross_section import CrossSection
 from ...groundmodel.model import GroundModel
 from ...stratigraphy.picks import FOUND, Picks
 from ..colours import INK
@@ -21,6 +23,8 @@ from .lettering import plain
 # Fills are drawn in this order, and then lines. Units are paled so that the holes stand out.
 _OPACITY = {"unit": 0.8, "voxel": 1.0, "band": 0.16, "soil": 1.0}
 _LINE_WIDTHS = {"horizon": 0.7, "hole": 0.6, "qc": 0.45}
+# What a message calls the line that a report draws
+_NAME = "of the report"
 
 
 def draw_section(ax: Any, section: Section) -> None:
@@ -62,11 +66,11 @@ def draw_section(ax: Any, section: Section) -> None:
 def overview_figure(model: GroundModel, picks: Picks, soundings: Soundings | None) -> Figure:
     """The cross-section along the length of a site, with the picks and soundings nearest to it."""
     line = _long_line(model, picks.xy)
-    shown, chainage, _ = holes_beside(Alignment.through(line, "of the report"), picks.xy)
+    shown, chainage, _ = holes_beside(Alignment.through(line, _NAME), picks.xy)
     if soundings:
         is_shown = np.isin(soundings.ids, picks.ids[shown])
         soundings = with_soils(soundings.select(is_shown), Progress()) if is_shown.any() else None
-    section = cut_section(model, soundings, "of the report", line, 0, Progress())
+    section = cut_section(model, soundings, _NAME, line, 0, Progress())
     figure, (ax,) = new_figure(6.0)
     draw_section(ax, section)
     levels = np.where(picks.status == FOUND, picks.level, np.nan)[:, shown]
@@ -82,10 +86,11 @@ def _long_line(model: GroundModel, holes: Array) -> Array:
     direction, centre = long_axis(holes), holes.mean(axis=0)
     along = (holes - centre) @ direction
     line = centre + np.outer([along.min(), along.max()], direction)
-    stations = np.linspace(line[0], line[1], 100)
-    if np.isfinite(model.horizon_levels(stations)[0]).any():
+    cut = CrossSection.through(model, Alignment.through(line, _NAME), with_sd=False)
+    if np.isfinite(cut.tops).any():
         return np.asarray(line)
-    x_min, y_min, x_max, y_max = model.outline.bounds
-    inside = np.array(model.outline.representative_point().coords[0])
+    window = max(polygons_of(model.outline), key=lambda part: part.area)
+    x_min, y_min, x_max, y_max = window.bounds
+    inside = np.array(window.representative_point().coords[0])
     across = np.hypot(x_max - x_min, y_max - y_min)
     return np.asarray(inside + np.outer([-0.5, 0.5], direction) * across)

@@ -15,9 +15,11 @@ from ..colours import INK, SOIL_COLOURS
 from .canvas import SMALL, add_legend, compass, long_axis, new_figure, thinned
 from .lettering import plain
 
-_MOST_COLUMNS = 150
+# What fits across a figure: columns a few pixels wide, or columns with their ids
+_MAX_COLUMNS = 150
 _NAMED_COLUMNS = 45
-_MOST_READINGS = 500_000
+# More readings would not change a percentile visibly.
+_MAX_READINGS = 500_000
 
 
 def columns_figure(
@@ -26,7 +28,7 @@ def columns_figure(
     """A column of colours per sounding, at equal steps, in their order along the site."""
     direction = long_axis(soundings.xy)
     shown = np.argsort(soundings.xy @ direction, kind="stable")[
-        thinned(len(soundings), _MOST_COLUMNS)
+        thinned(len(soundings), _MAX_COLUMNS)
     ]
     place = np.full(len(soundings), np.nan)
     place[shown] = np.arange(len(shown))
@@ -82,9 +84,10 @@ def draw_columns(
 
 
 def depth_profiles(soundings: Soundings, fields: Sequence[str]) -> Figure:
+    """Each field's median against depth, within its range from 10% to 90%."""
     figure, axes = new_figure(5, len(fields), sharey=True)
     step = max(float(soundings["depth"].max()) / 120, 0.1)
-    rows = thinned(len(soundings.hole), _MOST_READINGS)
+    rows = thinned(len(soundings.hole), _MAX_READINGS)
     order = rows[np.argsort(soundings["depth"][rows])]
     layer = np.floor(soundings["depth"][order] / step)
     starts = run_starts(layer)

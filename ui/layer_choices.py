@@ -74,7 +74,9 @@ class LayerChoices(QWidget):
             box.setCurrentIndex(max(box.findData(self._choice(role, before, changed)), 0))
             if box.currentData() != before:
                 changed.add(role)
-        self._seen = set(QgsProject.instance().layerTreeRoot().findLayerIds())
+        # A project that is being read has its legend before it has its layers.
+        nodes = QgsProject.instance().layerTreeRoot().findLayers()
+        self._seen = {node.layerId() for node in nodes if node.layer() is not None}
         if changed:
             self.changed.emit()
 

@@ -22,6 +22,12 @@ def add_run_group(root: Any, name: str) -> Any:
     return group
 
 
+def placed_layers(root: Any) -> list[Any]:
+    """The layers that a run of any release put in the legend."""
+    nodes = (node for node in root.findLayers() if node.customProperty(_RANK) is not None)
+    return [node.layer() for node in nodes if node.layer() is not None]
+
+
 def insert_ranked(group: Any, node: Any, rank: int) -> None:
     node.setCustomProperty(_RANK, rank)
     group.insertChildNode(sum(_rank(child) <= rank for child in group.children()), node)

@@ -100,6 +100,7 @@ class Presentation:
             QgsProcessingUtils.mapLayerFromString(source, context, False)
             for source in context.layersToLoadOnCompletion()
         ]
+        earlier += layer_tree.placed_layers(project.layerTreeRoot())
         self._taken = {layer.name() for layer in earlier if layer not in reused}
         names = [name for output in self._outputs for name in _names(*output)]
         number = next(

@@ -182,10 +182,15 @@ def test_a_project_of_release_0_2_opens_draws_and_updates(tmp_path):
         desktop.click("Logs and sections", MAIN)
         before = dock_when(desktop, lambda dock: len(dock["layers"]) == 5)["layers"]
         assert before["DEM"] == "Lidar" and before["PICKS"] == "Picks"
+        desktop.click("Zoom Full", MAIN)
         assert draw_section(desktop, (200200, 212200), (200600, 212400))[0] > 400
         desktop.photograph_map("dock_released")
 
         desktop.click("Update the surfaces from the picks", MAIN)
-        desktop.wait(lambda: len(desktop.ask("layers")) > 15)
-        assert dock_when(desktop, lambda dock: dock["section"])["layers"]["DEM"] == "Lidar"
+        after = dock_when(desktop, lambda dock: dock["layers"]["SURFACES"] != before["SURFACES"])
+        old_name, new_name = before["SURFACES"], after["layers"]["SURFACES"]
+        assert after["section"] and after["layers"]["DEM"] == "Lidar"
+        assert desktop.ask("extent", new_name) == desktop.ask("extent", old_name)
+        assert np.isnan(desktop.ask("raster_value", new_name, 200150, 212650))
+        assert old_name not in desktop.drawn()
         assert desktop.ask("errors") == []

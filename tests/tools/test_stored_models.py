@@ -153,6 +153,7 @@ def test_a_released_model_updates_with_its_mask_and_dem(project, old_project, ol
         # Variograms are fitted otherwise than in that release.
         assert np.nanmedian(np.abs(after.values - before.values) / sd) < 0.5
         dem.setName(name)
+    assert len({layer.name() for layer in project.mapLayers().values()}) == project.count()
     # From its first update on, the model knows its DEM by more than a name.
     assert project.write(str(old / "model.qgz")) and project.read(str(old / "model.qgz"))
     QgsApplication.processEvents()

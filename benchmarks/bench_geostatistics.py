@@ -11,7 +11,7 @@ from cpt_mapper.algorithms.examplesite.geology import ORIGIN
 from cpt_mapper.algorithms.examplesite.survey import example_site
 from cpt_mapper.algorithms.geostatistics.composites import Composites
 from cpt_mapper.algorithms.geostatistics.kriging import build_kriging
-from cpt_mapper.algorithms.geostatistics.kriging_3d import ColumnKriging
+from cpt_mapper.algorithms.geostatistics.kriging_3d import Kriging3d
 from cpt_mapper.algorithms.geostatistics.observations import Observations
 from cpt_mapper.algorithms.geostatistics.sample_variogram import sample_variogram
 from cpt_mapper.algorithms.geostatistics.variogram import Variogram
@@ -81,7 +81,7 @@ def indicators_3d():
     print(f"  {len(hole):,} composites, {expected.size:,} voxels, 24 neighbours")
     for name, variograms, target in (("One variogram", [model], 7), ("One each", [model] * 4, 2)):
         ours, (estimates, _) = timed(
-            partial(ColumnKriging(composites, variograms, 24).predict, columns, np.inf, Progress()),
+            partial(Kriging3d(composites, variograms, 24).predict, columns, np.inf, Progress()),
             2,
         )
         beside(name, ours, "gstat", theirs, target)

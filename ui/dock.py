@@ -28,6 +28,7 @@ from ..algorithms.reporting.drawings.log import Log
 from ..algorithms.reporting.drawings.prediction import column_at, predicted_log
 from ..algorithms.reporting.drawings.section import cut_section
 from ..algorithms.reporting.figures.log import NEIGHBOUR_COLOURS
+from ..processing_provider.framework.remedies import with_remedy
 from . import pick_edits
 from .background import run_function
 from .layer_choices import LayerChoices
@@ -127,7 +128,9 @@ class Dock(QgsDockWidget):
     def _explaining(self) -> Iterator[None]:
         try:
             yield
-        except (CptError, QgsProcessingException) as error:
+        except CptError as error:
+            self.caption.setText(escape(with_remedy(error)))
+        except QgsProcessingException as error:
             self.caption.setText(escape(str(error)))
 
     def _layers_changed(self) -> None:
@@ -316,7 +319,8 @@ class Dock(QgsDockWidget):
             self._tabs.setCurrentWidget(self.log_view)
             hole = list(picks.ids).index(self._hole)
             reasons = (
-                f"{picks.names[i]}: {picks.review[i, hole]}."
+                # Only a pick that was found has a line to mark.
+                f"{picks.names[i]} ({picks.status[i, hole]}): {picks.review[i, hole]}."
                 for i in np.flatnonzero(needs_review[:, hole])
             )
             place = f"{holes.index(self._hole) + 1} of {len(holes)} to review."

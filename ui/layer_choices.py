@@ -15,7 +15,7 @@ _ROLES: dict[str, tuple[str, tuple[str, ...]]] = {
     "LOGS": ("Borehole logs", ("READINGS",)),
     "PICKS": ("Picks", ("READINGS",)),
     "LOCATIONS": ("Locations", ("READINGS",)),
-    "SURFACES": ("Surfaces", ("READINGS",)),
+    "SURFACES": ("Surfaces", ("READINGS", "PICKS")),
     "SD": ("Standard deviation", ("SURFACES",)),
     "DEM": ("Elevation model", ("PICKS", "SURFACES")),
 }

@@ -21,8 +21,10 @@ from shapely.geometry.base import BaseGeometry
 from ..algorithms.core.grid import polygons_of
 from ..algorithms.core.progress import Progress
 from ..processing_provider.layers.input_layers import describe_layer
+from ..processing_provider.layers.layer_roles import layers_for
 from ..processing_provider.layers.model_rasters import read_model, working_crs_of
 from ..processing_provider.layers.working_crs import WorkingCrs
+from ..processing_provider.styling.layer_tree import check_part, checked_part
 from .background import loaded, run_tool
 from .layer_choices import LayerChoices
 
@@ -34,7 +36,12 @@ def update_surfaces(iface: Any, choices: LayerChoices, then: Callable[[], None])
     for note in progress.notes:
         iface.messageBar().pushMessage("CPT Mapper", escape(note), Qgis.MessageLevel.Warning)
 
-    def finish(_: dict[str, Any]) -> None:
+    root = QgsProject.instance().layerTreeRoot()
+    viewed = checked_part(root, choices.layer("SURFACES"))
+
+    def finish(results: dict[str, Any]) -> None:
+        if results:
+            check_part(root, next(iter(layers_for("SURFACES")), None), viewed)
         # Undo and Save act on the selected layer.
         if not sip.isdeleted(picks):
             iface.setActiveLayer(picks)

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..core.table import Array
 from ..io.model_files import Content, numbers
-from .variogram import MODELS, Variogram
+from .variogram import MODELS, Variogram, metres_text
 
 # Fine enough for straight lines between the steps, and small enough for a core's cache
 _TABLE_STEPS = 4096
@@ -92,6 +92,6 @@ class AveragedVariogram(Variogram):
         reach = self.distance_at(self.nugget + 0.95 * self.partial_sill)
         return (
             f"the mean of the plausible models ({models}), nugget {self.nugget:.4g}, partial sill "
-            f"{self.partial_sill:.4g} (total sill {self.sill:.4g}), practical range {reach:.4g} m"
+            f"{self.partial_sill:.4g} (total sill {self.sill:.4g}), practical range {metres_text(reach)}"
             f"{self._anisotropy_text}"
         )

@@ -15,7 +15,7 @@ from .observations import Observations, distinct_positions
 from .variogram import MATERN, Variogram
 
 # With fewer elevations than this, the variogram leans on an assumed relief.
-LEVELS_TO_FIT = 6
+MIN_PICKS_TO_FIT = 6
 # With too few levels to measure it, a surface is taken to vary by about this much, in metres.
 ASSUMED_RELIEF = 1.5
 _MODELS = ("exponential", MATERN)
@@ -35,7 +35,7 @@ _MAX_TIGHTENINGS = 20
 _RETEST_OF_SPACING, _RETEST_OF_SITE = 0.15, 0.004
 
 
-class LevelModels:
+class ElevationKriging:
     """Kriging for the surfaces of one site. Each surface bends to meet its own levels."""
 
     def __init__(self, holes: Array) -> None:
@@ -45,7 +45,7 @@ class LevelModels:
 
     def assumed(self, values: Array, is_measured: bool = True) -> Variogram:
         """A first guess, which needs no fitting."""
-        min_sill = 1e-6 if is_measured and len(values) >= LEVELS_TO_FIT else ASSUMED_RELIEF**2
+        min_sill = 1e-6 if is_measured and len(values) >= MIN_PICKS_TO_FIT else ASSUMED_RELIEF**2
         sill = max(float(values.var()), min_sill)
         return Variogram(
             "exponential", 0.1 * sill, 1.2 * sill, self._reach, nugget_range=self._spacing
@@ -85,7 +85,7 @@ def _prior(plain: Observations, errors: Array) -> Prior:
     extent = float(plain.points.var(axis=0).sum())
     return Prior(
         ASSUMED_RELIEF,
-        max(LEVELS_TO_FIT - len(errors), 0) / 2,
+        max(MIN_PICKS_TO_FIT - len(errors), 0) / 2,
         (_DIP_SHARE * float(plain.values.var()) / extent) ** 0.5 if extent else 0.0,
         float(np.median(errors)),
     )
@@ -136,7 +136,7 @@ def krige_ground(xy: Array, levels: Array, progress: Progress) -> Kriging | None
     data = Observations.of(holes, levels[located]).cleaned(Progress())
     if not len(data):
         return None
-    return LevelModels(holes).krige(data, np.zeros(len(data)), progress, _ROUGH_MODELS)
+    return ElevationKriging(holes).krige(data, np.zeros(len(data)), progress, _ROUGH_MODELS)
 
 
 def ground_at(

@@ -24,7 +24,7 @@ AUTOMATIC, ALL_POINTS = 0, -1
 # Up to here all points are used at once by default. Past it, patches are much faster.
 GLOBAL_POINTS = 1_000
 # One matrix of this size takes 800 MB.
-MOST_GLOBAL_POINTS = 10_000
+MAX_GLOBAL_POINTS = 10_000
 # PyKrige solves for all points at once, in every block of targets.
 MAX_UNBOUNDED_POINTS = 1_500
 # Every cell solves a system of this size.
@@ -80,8 +80,8 @@ def require_solvable(data: Observations, model: str, neighbours: int) -> None:
             )
     elif is_local and neighbours > MAX_NEIGHBOURS:
         raise CptError(f"NEIGHBOURS can be {MAX_NEIGHBOURS} at most. Use 0 for automatic.")
-    elif not is_local and neighbours != AUTOMATIC and len(data) > MOST_GLOBAL_POINTS:
+    elif not is_local and neighbours != AUTOMATIC and len(data) > MAX_GLOBAL_POINTS:
         raise CptError(
             f"{len(data):,} points are too many to solve at once (the limit is "
-            f"{MOST_GLOBAL_POINTS:,}). Set NEIGHBOURS to 0, which uses them all in patches."
+            f"{MAX_GLOBAL_POINTS:,}). Set NEIGHBOURS to 0, which uses them all in patches."
         )

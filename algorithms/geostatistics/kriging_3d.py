@@ -27,7 +27,7 @@ _COLUMNS_AT_ONCE = 1024
 _IGNORED = 1e10
 
 
-class ColumnKriging:
+class Kriging3d:
     """`variograms` has one for all the variables, or one for each."""
 
     def __init__(

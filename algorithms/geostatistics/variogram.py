@@ -115,7 +115,7 @@ class Variogram:
         """The model and its parameters, for a report."""
         text = (
             f"{self.model}, nugget {self.nugget:.4g}, partial sill {self.partial_sill:.4g} "
-            f"(total sill {self.sill:.4g}), practical range {self.range:.4g} m"
+            f"(total sill {self.sill:.4g}), practical range {metres_text(self.range)}"
         )
         if self.model in UNBOUNDED_MODELS:
             rise = f"{self.partial_sill / self.range**self.exponent:.4g} h^{self.exponent:.3g}"
@@ -157,3 +157,8 @@ def isotropic(points: Array, azimuth: float, ratio: float) -> Array:
     sine, cosine = math.sin(math.radians(azimuth)), math.cos(math.radians(azimuth))
     x, y = points[:, 0], points[:, 1]
     return np.column_stack([x * sine + y * cosine, (x * cosine - y * sine) * ratio, points[:, 2:]])
+
+
+def metres_text(distance: float) -> str:
+    """To four figures, and never as a power of ten."""
+    return f"{float(f'{distance:.4g}'):,g} m"

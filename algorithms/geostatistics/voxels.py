@@ -17,7 +17,7 @@ from ..core.spacing import collocated_groups
 from ..core.table import Array, Columns, Sampler, group_means, text_array
 from .composites import Composites, fit_layered, require_few_levels
 from .elevation import ground_at, krige_ground
-from .kriging_3d import ColumnKriging
+from .kriging_3d import Kriging3d
 from .observations import distinct_positions
 from .variogram import Variogram
 
@@ -63,7 +63,7 @@ class VoxelModel:
     tops: Array
     estimates: Array
     sd: Array | None
-    kriging: ColumnKriging
+    kriging: Kriging3d
     # Accuracy for classes and RMSE for values, of kriging and of two plain guesses
     scores: dict[str, float]
 
@@ -190,9 +190,9 @@ def voxel_model(
     return VoxelModel(data, area.grid, step, (levels + 1) * step, estimates, sd, kriging, scores)
 
 
-def _fit(composites: Composites, options: VoxelOptions, progress: Progress) -> ColumnKriging:
+def _fit(composites: Composites, options: VoxelOptions, progress: Progress) -> Kriging3d:
     if options.variogram:
-        return ColumnKriging(composites, [options.variogram], options.neighbours)
+        return Kriging3d(composites, [options.variogram], options.neighbours)
     parts = [composites]
     if options.has_own_variograms:
         parts = [composites.select(variables=[i]) for i in range(composites.values.shape[2])]
@@ -200,7 +200,7 @@ def _fit(composites: Composites, options: VoxelOptions, progress: Progress) -> C
         fit_layered(part.horizontal_variogram(), part.vertical_variogram(), _MODELS, progress)
         for part in parts
     ]
-    return ColumnKriging(composites, variograms, options.neighbours)
+    return Kriging3d(composites, variograms, options.neighbours)
 
 
 def _validate(

@@ -7,7 +7,7 @@ import numpy as np
 from ..core.errors import CptError
 from ..core.progress import Progress
 from ..core.table import Array, filled
-from ..geostatistics.elevation import LevelModels
+from ..geostatistics.elevation import ElevationKriging
 from ..geostatistics.observations import Observations
 from ..stratigraphy.manual import index_among
 from ..stratigraphy.picks import Picks
@@ -66,7 +66,7 @@ def compare_with_reference(model: GroundModel, reference: Picks) -> list[Compari
         data = Observations.of(reference.xy[known], levels[known]).cleaned(Progress())
         difference_map = None
         if len(data) >= 3:
-            kriging = LevelModels(data.points).krige(data, np.zeros(len(data)), Progress())
+            kriging = ElevationKriging(data.points).krige(data, np.zeros(len(data)), Progress())
             difference_map = model.elevation.bands[horizon].copy()
             cells = np.flatnonzero(np.isfinite(difference_map))
             difference_map.flat[cells] -= kriging.predict(grid.centres(cells))[0]

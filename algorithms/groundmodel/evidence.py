@@ -9,7 +9,7 @@ import numpy as np
 from ..core.errors import CptError, counted, some_of
 from ..core.progress import Progress
 from ..core.table import Array, filled
-from ..geostatistics.elevation import ASSUMED_RELIEF, LEVELS_TO_FIT, LevelModels
+from ..geostatistics.elevation import ASSUMED_RELIEF, MIN_PICKS_TO_FIT, ElevationKriging
 from ..geostatistics.kriging import Kriging, build_kriging
 from ..geostatistics.observations import Observations, distinct_positions
 from ..stratigraphy.picks import ABSENT, FOUND, NOT_REACHED, PREDRILLED, Picks
@@ -43,7 +43,7 @@ class Evidence:
             raise CptError(f"'{name}' has no pick with an elevation or a bound.")
         level = _without_overruled(picks, row, xy, level, side, progress)
         evidence = cls(xy, level, side, np.where(side, 0.0, filled(picks.sd[row], 0.0) ** 2))
-        if (count := int(evidence.is_found.sum())) < LEVELS_TO_FIT:
+        if (count := int(evidence.is_found.sum())) < MIN_PICKS_TO_FIT:
             progress.warn(
                 f"'{name}' was found in only {counted(count, 'hole')}, too few to fit a "
                 f"variogram. Its uncertainty leans on an assumed {ASSUMED_RELIEF:g} m."
@@ -58,7 +58,7 @@ class Evidence:
         """The found levels, as heights over a base, with one per position."""
         return self._over(base).take(np.flatnonzero(self.is_found)).cleaned(Progress())
 
-    def kriged(self, base: Array, models: LevelModels, progress: Progress) -> Kriging:
+    def kriged(self, base: Array, models: ElevationKriging, progress: Progress) -> Kriging:
         """The height over a base."""
         found, heights = self.is_found, self._over(base)
         # A bound adds nothing at a place that has a pick or a tighter bound.

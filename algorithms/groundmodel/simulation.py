@@ -10,7 +10,7 @@ from scipy.special import ndtri
 from ..core.parallel import blocks, map_jobs
 from ..core.progress import Progress
 from ..core.table import Array
-from ..geostatistics.kriging import MOST_GLOBAL_POINTS, Kriging
+from ..geostatistics.kriging import MAX_GLOBAL_POINTS, Kriging
 from ..geostatistics.solver import GlobalKriging
 from ..stratigraphy.picks import AUTO
 from .surfaces import Column, Estimate, Surfaces
@@ -106,7 +106,7 @@ def global_solver(kriging: Kriging) -> GlobalKriging:
     if isinstance(kriging, GlobalKriging):
         return kriging
     # Fewer points can only widen the intervals.
-    step = -(-len(kriging.data) // (MOST_GLOBAL_POINTS // 4))
+    step = -(-len(kriging.data) // (MAX_GLOBAL_POINTS // 4))
     return GlobalKriging(
         kriging.data.take(np.arange(0, len(kriging.data), step)), kriging.variogram, kriging.drift
     )

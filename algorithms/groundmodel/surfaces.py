@@ -11,8 +11,8 @@ from ..core.errors import CptError, Need, counted, some_of
 from ..core.progress import Progress
 from ..core.table import Array, Sampler, filled
 from ..geostatistics.elevation import (
-    LEVELS_TO_FIT,
-    LevelModels,
+    MIN_PICKS_TO_FIT,
+    ElevationKriging,
     ground_at,
     krige_ground,
     with_retests_joined,
@@ -135,7 +135,7 @@ def fit_surfaces(
         )
     require_order(picks, picks.status == FOUND)
     xy = with_retests_joined(picks.xy, picks.is_manual.sum(axis=0) > 0)
-    models, no_advance = LevelModels(xy), progress.part(0, 0)
+    models, no_advance = ElevationKriging(xy), progress.part(0, 0)
     kriged = krige_ground(xy, picks.ground, no_advance)
     surfaces = Surfaces(picks, kriged, dem, [])
     ground = Estimate(*ground_at(xy, dem, kriged, no_advance))
@@ -201,7 +201,7 @@ def _best_basis(
     known: _Overburden,
     held_out: _Overburden,
     held: HeldOut,
-    models: LevelModels,
+    models: ElevationKriging,
     progress: Progress,
 ) -> Basis:
     """Leaving a hole out also takes it from the surface that this one is measured from."""
@@ -214,7 +214,7 @@ def _best_basis(
         return float(np.sum(errors[found[held.rows]] ** 2))
 
     bases = [basis for basis in _BASES if np.isfinite(known.base(basis)).all()]
-    if found.sum() < LEVELS_TO_FIT:
+    if found.sum() < MIN_PICKS_TO_FIT:
         return bases[0 if found.any() else -1]
     # Bases that differ by a constant, such as on level ground, are the same model.
     distinct = [

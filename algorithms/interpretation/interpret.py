@@ -98,7 +98,9 @@ def _with_derived(soundings: Soundings, derived: Columns, progress: Progress) ->
     changed = changed_fields(soundings.columns, derived)
     if ZONES in results_in(soundings.columns) and ZONES.derived_from & changed:
         derived = derived | zones_anew(soundings, derived, progress)
-    if remade := [name for name in derived if name in changed or name in ZONES.fields]:
+    remade = [name for name in derived if name in changed or name in ZONES.fields]
+    # Filling in an unknown water table is told of where it is assumed.
+    if set(remade) - {"water_depth"}:
         progress.note(f"Remade {', '.join(remade)}.")
     untouched = [n for n in CORRELATIONS if n in soundings.columns and n not in derived]
     if changed and untouched:

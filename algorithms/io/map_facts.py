@@ -14,8 +14,8 @@ from ..core.table import Array
 _PREFIX = "CPT_"
 _RAMPS = {
     **dict.fromkeys(("thickness", "depth"), "thickness"),
-    **dict.fromkeys(("sd", "uncertainty"), "doubt"),
-    "probability": "chance",
+    **dict.fromkeys(("sd", "uncertainty"), "uncertainty"),
+    "probability": "probability",
 }
 
 

@@ -27,9 +27,9 @@ ACCENT = "#c8502d"
 _RAMPS = {
     "level": ("viridis", 0.15, 1.0),
     "thickness": ("cividis", 1.0, 0.15),
-    "doubt": ("magma", 1.0, 0.3),
+    "uncertainty": ("magma", 1.0, 0.3),
     "difference": ("RdBu", 0.05, 0.95),
-    "chance": ("viridis", 1.0, 0.15),
+    "probability": ("viridis", 1.0, 0.15),
 }
 
 

@@ -41,7 +41,7 @@ def unit_name(horizon: str) -> str:
 
 def unit_names(horizons: Sequence[str], deepest: str = "") -> list[str]:
     """Every unit's name, from the top. The deepest has no base to be named by."""
-    return [*map(unit_name, horizons), deepest or f"below {unit_name(horizons[-1])}"]
+    return [*map(unit_name, horizons), deepest or f"below {horizons[-1].removeprefix(_BASE_OF)}"]
 
 
 def find_named(names: Sequence[str], wanted: str, what: str) -> int:

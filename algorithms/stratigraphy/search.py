@@ -15,7 +15,7 @@ from .starts import first_guesses
 
 # The search's time grows with the square of the units. More must be asked for.
 MAX_AUTOMATIC_UNITS = 10
-MOST_UNITS = 30
+MAX_UNITS = 30
 # The evidence that a horizon must bring in each sounding that meets it. As it is asked of each,
 # more soundings of the same ground do not bring more units.
 _PENALTY = 1.9

@@ -21,7 +21,7 @@ from .naming import lasting_names, name_units
 from .picks import PREDRILLED, Picks, horizon_name
 from .profiles import BIN, Profiles
 from .refinement import make_picks, soil_range
-from .search import MOST_UNITS, search_sample, search_units
+from .search import MAX_UNITS, search_sample, search_units
 from .segmentation import Lattice, settle, thicknesses
 from .starts import extend_edges
 
@@ -90,8 +90,8 @@ def find_units(
     `unit_names` run from the top.
     """
     progress = progress or Progress()
-    if unit_count == 1 or not 0 <= unit_count <= MOST_UNITS:
-        raise CptError(f"UNIT_COUNT must be 0 (automatic), or from 2 to {MOST_UNITS}.")
+    if unit_count == 1 or not 0 <= unit_count <= MAX_UNITS:
+        raise CptError(f"UNIT_COUNT must be 0 (automatic), or from 2 to {MAX_UNITS}.")
     soundings = usable_soundings(soundings, progress)
     datum = one_datum(text_array([soundings.datum(), earlier.datum if earlier else ""]))
     deepest = float(soil_range(soundings)[1].max())

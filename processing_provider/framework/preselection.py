@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..layers.layer_roles import likely_layers
+from ..layers.layer_roles import ROLES, layers_for, likely_layers
 
 _READINGS, _VALUES = {"INPUT": "READINGS"}, {"INPUT": "VALUES"}
 _PICKS = {"INPUT": "PICKS", "DEM": "DEM"}
@@ -28,7 +28,7 @@ INPUT_ROLES: dict[str, dict[str, str]] = {
 
 
 def likely_inputs(tool: str, selected: Any, in_dock: Mapping[str, Any]) -> dict[str, str | None]:
-    """A layer's id, or None, for each parameter that has a role.
+    """A layer's id, or None, for each parameter that has a role, and a slice's FIELD.
 
     The first is the layer `selected` in the legend if that suits, or else the dock's, or else the
     newest.
@@ -38,7 +38,10 @@ def likely_inputs(tool: str, selected: Any, in_dock: Mapping[str, Any]) -> dict[
     for parameter, role in INPUT_ROLES.get(tool, {}).items():
         layers = likely_layers(role, chosen)
         if not chosen:
-            layers = [selected if selected in layers else None, in_dock.get(role), *layers]
+            suits = selected in layers_for(role) and ROLES[role].suits_if_selected(selected)
+            layers = [selected if suits or selected in layers else None, in_dock.get(role), *layers]
         layer = chosen[role] = next((layer for layer in layers if layer is not None), None)
         inputs[parameter] = None if layer is None else layer.id()
+        if role == "VALUES" and layer is not None and layer.fields().lookupField("value") >= 0:
+            inputs["FIELD"] = "value"
     return inputs

@@ -83,8 +83,8 @@ class Tool(QgsProcessingAlgorithm):
         from .preselection import likely_inputs
 
         selected = iface.activeLayer() if iface else None
-        for name, layer in likely_inputs(self.ID, selected, {}).items():
-            self.parameterDefinition(name).setGuiDefaultValueOverride(layer)
+        for name, value in likely_inputs(self.ID, selected, {}).items():
+            self.parameterDefinition(name).setGuiDefaultValueOverride(value)
 
     def canExecute(self) -> tuple[bool, str]:
         message = unmet_needs(load=True)
@@ -93,8 +93,9 @@ class Tool(QgsProcessingAlgorithm):
     def prepareAlgorithm(self, parameters: Any, context: Any, feedback: Any) -> bool:
         if message := unmet_needs(load=True):
             raise QgsProcessingException(message)
-        # Loading QGIS's 3D bindings in a tool's thread can crash the main one.
         from ..layers.input_layers import describe_inputs
+
+        # Loading QGIS's 3D bindings in a tool's thread can crash the main one.
         from ..styling import heights  # noqa: F401
 
         keep_task_threads()

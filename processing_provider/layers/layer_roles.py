@@ -24,10 +24,14 @@ _SITE_MARGIN = 100.0
 
 @dataclass(frozen=True)
 class Role:
-    """Any layer that it `accepts` can be chosen. One that `is_likely` is taken unasked."""
+    """Any layer that it `accepts` can be chosen. One that `is_likely` is taken unasked.
+
+    One that `suits_if_selected` is taken too, when the user has selected it in the legend.
+    """
 
     accepts: _Test
     is_likely: _Test = lambda _: True
+    suits_if_selected: _Test = lambda _: False
 
 
 def _has_fields(*names: str) -> _Test:
@@ -69,11 +73,15 @@ ROLES = {
     "SAMPLES": Role(_has_fields("hole_id", "depth", "moisture")),
     "PICKS": Role(_is_picks, lambda layer: not layer.subsetString()),
     "LOCATIONS": Role(_has_fields("hole_id", "final_depth")),
-    "SURFACES": Role(_is_raster, _holds_horizons),
+    "SURFACES": Role(
+        _is_raster, _holds_horizons, lambda layer: stated_facts(layer).role in ("estimate", "class")
+    ),
     "SD": Role(_is_raster, lambda layer: stated_facts(layer).role == "sd"),
     "DEM": Role(_is_raster),
     # A value per position: picks, or a slice
-    "VALUES": Role(_is_points, lambda layer: _is_picks(layer) or _has_fields("value")(layer)),
+    "VALUES": Role(
+        _is_points, lambda layer: _is_picks(layer) or _has_fields("value")(layer), _is_users_own
+    ),
     "TARGETS": Role(
         _is_points, lambda layer: _is_users_own(layer) or _has_fields("target_depth")(layer)
     ),
@@ -96,11 +104,19 @@ def layers_for(role: str) -> list[Any]:
 
 def likely_layers(role: str, chosen: Mapping[str, Any]) -> list[Any]:
     """The likeliest first. They belong with the layers already `chosen` for other roles."""
-    return [
+    likely = [
         layer
         for layer in layers_for(role)
         if ROLES[role].is_likely(layer) and not is_empty(layer) and _belongs(layer, role, chosen)
     ]
+    if role == "SURFACES" and (picks := chosen.get("PICKS")) is not None:
+        # Picks that were saved under another name have no surfaces of their own.
+        return [layer for layer in likely if _are_picks_of(picks, layer)] or likely
+    return likely
+
+
+def _are_picks_of(picks: Any, surfaces: Any) -> bool:
+    return are_of_one_run(picks, surfaces) or was_input(picks, "INPUT", surfaces)
 
 
 def _belongs(layer: Any, role: str, chosen: Mapping[str, Any]) -> bool:
@@ -110,8 +126,7 @@ def _belongs(layer: Any, role: str, chosen: Mapping[str, Any]) -> bool:
     if role == "DEM":
         return any(was_input(layer, "DEM", made) for made in (surfaces, picks) if made is not None)
     if role == "PICKS" and surfaces is not None:
-        is_theirs = are_of_one_run(layer, surfaces) or was_input(layer, "INPUT", surfaces)
-        return is_theirs and _share_a_site(layer, surfaces)
+        return _are_picks_of(layer, surfaces) and _share_a_site(layer, surfaces)
     first = next((other for other in chosen.values() if other is not None), None)
     return first is None or _share_a_site(layer, first)
 

@@ -70,6 +70,25 @@ def uncheck_earlier(root: Any, layer: Any, rank: int) -> None:
             switch.setExpanded(False)
 
 
+def checked_part(root: Any, layer: Any) -> int:
+    """Which horizon's maps are on, among those that a layer arrived with. By default, the first."""
+    parts = _parts_beside(root, layer)
+    return next((i for i, part in enumerate(parts) if part.itemVisibilityChecked()), 0)
+
+
+def check_part(root: Any, layer: Any, index: int) -> None:
+    """Turn on one horizon's maps, among those that a layer arrived with."""
+    if index < len(parts := _parts_beside(root, layer)):
+        for i, part in enumerate(parts):
+            part.setExpanded(i == index)
+        parts[index].setItemVisibilityChecked(True)
+
+
+def _parts_beside(root: Any, layer: Any) -> list[Any]:
+    node = None if layer is None else root.findLayer(layer.id())
+    return [] if node is None else list(_switch_of(node).children())
+
+
 def _switch_of(node: Any) -> Any:
     """The one box that turns a map off and on again."""
     above = node.parent()

@@ -65,9 +65,8 @@ def build_layout(project: Any, sheets: Sequence[Sheet], notes: str) -> Any:
 def _set_apart(layer: Any, project: Any) -> None:
     """A sheet's copy must not pass for the layer that it was made from."""
     mark_sheet_copy(layer)
-    if project.mapLayersByName(layer.name()):
-        name = f"{layer.name()}, on a sheet"
-        layer.setName(unused_name(name, lambda name: project.mapLayersByName(name) or None))
+    name = f"{layer.name()}, on a sheet"
+    layer.setName(unused_name(name, lambda name: project.mapLayersByName(name) or None))
 
 
 def export_layout(layout: Any, path: Path, progress: Progress) -> None:

@@ -55,7 +55,7 @@ def shade(layer: Any, band: int, values: Array, ramp: str) -> None:
     """Stretch a ramp over the range of some values."""
     start, end = (
         (0.0, 1.0)
-        if ramp == "chance"
+        if ramp == "probability"
         else np.nan_to_num(
             [extreme.reduce(values, axis=None) for extreme in (np.fmin, np.fmax)]
         ).tolist()

@@ -142,10 +142,19 @@ def posted_picks() -> LayerStyle:
                 "\"status\" = 'absent'",
                 _marker(ACCENT, "cross2", 2.6, outline_color=ACCENT, outline_width="0.4"),
             ),
+            "Not reached (<) or pre-drilled (>)": (
+                "\"status\" IN ('not_reached', 'predrilled')",
+                _marker(UNKNOWN_COLOUR, "square", 1.1, outline_color=INK),
+            ),
         }
         _set_rules(layer, rules)
-        level = plain_number_text('"elevation"', 1)
-        labels = text_labels(f"if(\"status\" = 'found', {level}, NULL)", 6.5)
+        level, bound = (plain_number_text(f'"{name}"', 1) for name in ("elevation", "bound"))
+        has_bounds = layer.fields().lookupField("bound") >= 0
+        bounds = (
+            f"WHEN \"status\" = 'not_reached' THEN '< ' || {bound} "
+            f"WHEN \"status\" = 'predrilled' THEN '> ' || {bound} "
+        ) * has_bounds
+        labels = text_labels(f"CASE WHEN \"status\" = 'found' THEN {level} {bounds}END", 6.5)
         labels.placement, labels.dist = Qgis.LabelPlacement.OrderedPositionsAroundPoint, 1.5
         set_labels(layer, labels)
         layer.setLabelsEnabled(is_labelled)

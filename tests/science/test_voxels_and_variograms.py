@@ -14,7 +14,7 @@ from cpt_mapper.algorithms.geostatistics.composites import Composites, fit_one_d
 from cpt_mapper.algorithms.geostatistics.fitting import Constraints
 from cpt_mapper.algorithms.geostatistics.indicators import in_order
 from cpt_mapper.algorithms.geostatistics.kriging import KrigingOptions, build_kriging
-from cpt_mapper.algorithms.geostatistics.kriging_3d import ColumnKriging
+from cpt_mapper.algorithms.geostatistics.kriging_3d import Kriging3d
 from cpt_mapper.algorithms.geostatistics.model_choice import fit_kriging
 from cpt_mapper.algorithms.geostatistics.observations import Observations
 from cpt_mapper.algorithms.geostatistics.sample_variogram import (
@@ -53,7 +53,7 @@ def test_3d_kriging_matches_pykrige(neighbours):
         anisotropy_scaling_z=100,
     )
     expected = peer.execute("points", *np.tile(columns, (6, 1)).T, np.repeat(composites.heights, 7))
-    estimates, variances = ColumnKriging(composites, [LAYERED], neighbours).predict(
+    estimates, variances = Kriging3d(composites, [LAYERED], neighbours).predict(
         columns, np.inf, Progress()
     )
     assert_allclose([estimates.ravel(), variances.ravel()], expected, atol=1e-6)
@@ -62,7 +62,7 @@ def test_3d_kriging_matches_pykrige(neighbours):
 def test_reused_weights_equal_fresh_ones_from_several_holes():
     composites, points, values = ragged_holes(30, 12)
     column = np.array([[90.0, 110.0]])
-    estimates, _ = ColumnKriging(composites, [LAYERED]).predict(column, np.inf, Progress())
+    estimates, _ = Kriging3d(composites, [LAYERED]).predict(column, np.inf, Progress())
     for level, height in enumerate(composites.heights):
         target = np.append(column, height)[None]
         distance = cdist(LAYERED.scaled(points), LAYERED.scaled(target))[:, 0]

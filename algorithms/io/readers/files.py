@@ -24,8 +24,8 @@ from .xml_document import local_name, parse_xml
 
 # These limits stop a wrong folder or a hostile archive before it fills the memory. Each is far
 # above a real delivery. Sizes are bytes.
-MOST_FILES = 200_000
-MOST_READINGS = 30_000_000
+MAX_FILES = 200_000
+MAX_READINGS = 30_000_000
 LARGEST_FILE = 500 * 2**20
 LARGEST_IMPORT = 16 * 2**30
 LARGEST_ARCHIVE = 8 * 2**30
@@ -95,8 +95,8 @@ def read_files(
             delivery.file_count += 1
             delivery.files_read += [path] if holes else []
             reading_count += sum(hole.reading_count for hole in holes)
-            if reading_count > MOST_READINGS:
-                raise CptError(f"There are over {MOST_READINGS:,} readings. Import them in parts.")
+            if reading_count > MAX_READINGS:
+                raise CptError(f"There are over {MAX_READINGS:,} readings. Import them in parts.")
     return delivery
 
 
@@ -129,8 +129,8 @@ def _list_files(paths: Sequence[Path]) -> dict[Path, str]:
             name = file.name if file == path else file.relative_to(path).as_posix()
             if file.is_file() and (file == path or not _is_hidden(name)):
                 found[file.resolve()] = name
-            if len(files) + len(found) > MOST_FILES:
-                raise CptError(f"There are over {MOST_FILES:,} files. Import them in parts.")
+            if len(files) + len(found) > MAX_FILES:
+                raise CptError(f"There are over {MAX_FILES:,} files. Import them in parts.")
         taken = set(files.values()) if len(found) > 1 else None
         for file, name in sorted(found.items(), key=lambda item: item[1]):
             clashes = name in (files.values() if taken is None else taken)
@@ -198,7 +198,7 @@ def _open_archive(content: bytes | Path, depth: int) -> zipfile.ZipFile:
     packed = content.stat().st_size if isinstance(content, Path) else len(content)
     unpacked = sum(entry.file_size for entry in archive.infolist())
     allowed = min(LARGEST_ARCHIVE, max(2**20, packed * HIGHEST_COMPRESSION))
-    if unpacked > allowed or len(archive.infolist()) > MOST_FILES:
+    if unpacked > allowed or len(archive.infolist()) > MAX_FILES:
         archive.close()
         raise FileError(
             f"The archive is refused: it would unpack to {unpacked >> 20:,} MB in "

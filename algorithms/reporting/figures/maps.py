@@ -71,7 +71,7 @@ def draw_map(ax: Any, panel: MapPanel) -> Any:
     step = max(panel.values.shape) // 700 + 1
     values = panel.values[::step, ::step]
     limits: tuple[float | None, float | None] = (
-        (0.0, 1.0) if panel.ramp == "chance" else (None, None)
+        (0.0, 1.0) if panel.ramp == "probability" else (None, None)
     )
     if panel.ramp == "difference":
         reach = float(np.fmax.reduce(np.abs(values), axis=None, initial=1e-3))

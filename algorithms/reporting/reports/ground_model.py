@@ -122,7 +122,7 @@ def _add_surfaces(report: Report, model: GroundModel) -> None:
         grid, points = model.grid, picks.xy[picks.status[i] == FOUND]
         panels = [
             MapPanel("Elevation (m)", grid, model.elevation.bands[i], "level", points),
-            MapPanel("Standard deviation (m)", grid, model.sd.bands[i], "doubt", points),
+            MapPanel("Standard deviation (m)", grid, model.sd.bands[i], "uncertainty", points),
             MapPanel(
                 "Isopach: unit thickness (m)", grid, model.thickness.bands[i], "thickness", points
             ),

@@ -39,7 +39,9 @@ def kriging_report(result: KrigedMap) -> Report:
     report.heading("Maps")
     panels = [
         MapPanel(name, result.mean.grid, result.mean.bands[0], "level", data.points),
-        MapPanel("Standard deviation", result.sd.grid, result.sd.bands[0], "doubt", data.points),
+        MapPanel(
+            "Standard deviation", result.sd.grid, result.sd.bands[0], "uncertainty", data.points
+        ),
     ]
     report.figure(
         lambda: maps_figure(panels), "The estimate and its uncertainty. Dots are the data."
@@ -104,7 +106,7 @@ def indicator_report(result: IndicatorMap, name: str) -> Report:
             points,
             category_legend(result.classes),
         ),
-        MapPanel("Uncertainty", grid, result.uncertainty.bands[0], "chance", points),
+        MapPanel("Uncertainty", grid, result.uncertainty.bands[0], "probability", points),
     ]
     report.figure(
         partial(maps_figure, panels),
@@ -112,7 +114,7 @@ def indicator_report(result: IndicatorMap, name: str) -> Report:
     )
     report.heading("Probabilities")
     panels = [
-        MapPanel(label, grid, band, "chance", points)
+        MapPanel(label, grid, band, "probability", points)
         for label, band in zip(result.probability.names, result.probability.bands, strict=True)
     ]
     for start in range(0, len(panels), 3):

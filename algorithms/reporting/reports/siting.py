@@ -42,7 +42,9 @@ def _figure(proposal: Proposal, holes: Array) -> Figure:
     figure, (plan, curve) = new_figure(4.4, 2, width_ratios=[3, 2])
     image = draw_map(
         plan,
-        MapPanel("Standard deviation (m)", proposal.sd.grid, proposal.sd.bands[0], "doubt", holes),
+        MapPanel(
+            "Standard deviation (m)", proposal.sd.grid, proposal.sd.bands[0], "uncertainty", holes
+        ),
     )
     figure.colorbar(image, ax=plan, shrink=0.7).ax.tick_params(labelsize=SMALL)
     plan.plot(*proposal.xy.T, "o", color="white", markeredgecolor=INK, markersize=12)

@@ -63,7 +63,11 @@ def _log_totals(run: RunContext, delivery: Delivery, has_crs: bool) -> None:
     for error in _errors(delivery):
         run.progress.warn(error)
     tell = run.progress.warn if severities["error"] + severities["warning"] else run.progress.note
-    tell(f"Problems: {', '.join(counted(severities[s], s) for s in ('error', 'warning', 'note'))}.")
+    errors, warnings, notes = (severities[s] for s in ("error", "warning", "note"))
+    tell(
+        f"Problems: {counted(errors, 'error')}, {counted(warnings, 'warning')}, "
+        f"{counted(notes, 'note')}."
+    )
     if not has_crs:
         run.progress.warn(
             "The layers have no CRS, since no file states one. Set CRS to give them one."

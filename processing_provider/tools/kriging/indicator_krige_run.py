@@ -42,7 +42,9 @@ def execute(run: RunContext) -> None:
         "PROBABILITY",
         probabilities,
         working,
-        raster_styles.surface("Probability", probabilities.bands, probabilities.names, "chance"),
+        raster_styles.surface(
+            "Probability", probabilities.bands, probabilities.names, "probability"
+        ),
         of_classes["probability"].items(),
     )
     run.outputs.raster(
@@ -56,7 +58,9 @@ def execute(run: RunContext) -> None:
         "UNCERTAINTY",
         uncertainty,
         working,
-        raster_styles.surface("Uncertainty", uncertainty.bands, uncertainty.names, "doubt", 1),
+        raster_styles.surface(
+            "Uncertainty", uncertainty.bands, uncertainty.names, "uncertainty", 1
+        ),
         of_classes["uncertainty"].items(),
     )
     run.outputs.score("ACCURACY", result.accuracy)

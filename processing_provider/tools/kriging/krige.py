@@ -7,7 +7,7 @@ class Krige(Tool):
     """Maps a field of any point layer by ordinary or universal kriging, with its uncertainty.
 
     Unless you give the sill, the variogram is the mean of all that fit the data, so the standard
-    deviation includes the doubt about it. The total sill is the nugget plus the partial sill. The
+    deviation includes its uncertainty. The total sill is the nugget plus the partial sill. The
     range is the practical one, at which 95% of the partial sill is reached (100% if spherical).
     """
 

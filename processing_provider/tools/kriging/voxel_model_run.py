@@ -97,7 +97,7 @@ def _write(run: RunContext, model: VoxelModel, working: WorkingCrs, facts: MapFa
         write(
             "PROBABILITY",
             probabilities,
-            raster_styles.surface("Probability", probabilities, (), "chance", 1),
+            raster_styles.surface("Probability", probabilities, (), "probability", 1),
             by_role["probability"],
         )
         run.outputs.table("VOLUMES", model.volumes(classes), LayerStyle("Volumes", rank=9))
@@ -108,7 +108,7 @@ def _write(run: RunContext, model: VoxelModel, working: WorkingCrs, facts: MapFa
         write(
             "SD",
             model.sd,
-            raster_styles.surface("Standard deviation", model.sd, (), "doubt", 1),
+            raster_styles.surface("Standard deviation", model.sd, (), "uncertainty", 1),
             facts.of_its_sd(),
         )
         arrays["Standard deviation"] = model.sd

@@ -26,11 +26,11 @@ class MapSheets(Tool):
     def declare(self, add: Parameters) -> None:
         add.raster(
             "SURFACES",
-            "Elevation of the horizons",
+            "Surfaces, or another map",
             "From 'Ground model', or another of our maps.",
             optional=False,
         )
-        add.raster("SD", "Their standard deviation", "Shown as an inset.")
+        add.raster("SD", "Standard deviation", "Shown as an inset.")
         add.raster("THICKNESS", "Thickness of the units", "Adds an isopach sheet per unit.")
         add.whole_layer(
             "CONTOURS",

@@ -4,10 +4,11 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from qgis import utils
 from qgis.core import Qgis, QgsFeatureRequest, QgsMemoryProviderUtils, QgsProject
 
 from ....algorithms.core.derived import differs
-from ....algorithms.core.errors import CptError
+from ....algorithms.core.errors import CptError, counted
 from ....algorithms.core.soundings import one_datum
 from ....algorithms.core.table import Array, text_array
 from ....algorithms.io.map_facts import THICKNESS, MapFacts
@@ -59,6 +60,10 @@ def _add_to_project(project: Any, layout: Any, sheets: list[Sheet]) -> None:
     group.setItemVisibilityChecked(False)
     group.setExpanded(False)
     manager.addLayout(layout)
+    # The dialog of a tool that runs on the main thread gives no sign that it has finished.
+    if utils.iface is not None:
+        made = f"Made {counted(len(sheets), 'sheet')}. See Project > Layouts > {layout.name()}."
+        utils.iface.messageBar().pushSuccess("CPT Mapper", made)
 
 
 def _datum(run: RunContext) -> str:

@@ -92,6 +92,6 @@ class AveragedVariogram(Variogram):
         reach = self.distance_at(self.nugget + 0.95 * self.partial_sill)
         return (
             f"the mean of the plausible models ({models}), nugget {self.nugget:.4g}, partial sill "
-            f"{self.partial_sill:.4g} (total sill {self.sill:.4g}), practical range {metres_text(reach)}"
-            f"{self._anisotropy_text}"
+            f"{self.partial_sill:.4g} (total sill {self.sill:.4g}), practical range "
+            f"{metres_text(reach)}{self._anisotropy_text}"
         )

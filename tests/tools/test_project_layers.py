@@ -13,6 +13,7 @@ from qgis.core import (
     QgsRasterLayer,
 )
 from qgis.PyQt.QtCore import QLocale
+from qgis.PyQt.QtWidgets import QComboBox
 
 from cpt_mapper.processing_provider.framework.preselection import INPUT_ROLES, likely_inputs
 from cpt_mapper.processing_provider.provider import TOOLS
@@ -207,3 +208,47 @@ def test_a_run_that_overwrites_its_files_shows_the_new_maps_alone(model, tmp_pat
         assert [layer.name().partition(":")[0] for layer in shown] == ["Contours", "Elevation (m)"]
         assert shown[1].renderer().usesBands() == [1]
         assert len({node.name() for node in nodes()}) == len(nodes())
+
+
+def test_a_kriged_map_or_the_users_points_are_taken_if_selected(project, readings, model):
+    load_maps(model, "SURFACES", "SD")
+    sliced = project.mapLayer(load("slice", "OUTPUT", INPUT=readings, BASE_DEPTH=8)["OUTPUT"])
+    assert likely_inputs("krige", None, {}) == {"INPUT": sliced.id(), "FIELD": "value"}
+    before = set(project.mapLayers())
+    load("krige", "OUTPUT", "SD", INPUT=sliced, FIELD="value", CELL_SIZE=50)
+    kriged, sd = sorted(
+        map(project.mapLayer, set(project.mapLayers()) - before), key=QgsRasterLayer.name
+    )
+    assert opens_with("mapsheets", kriged) == {"SURFACES": kriged.name(), "SD": sd.name()}
+    assert opens_with("mapsheets", sd)["SURFACES"].startswith("Elevation")
+    own = project.addMapLayer(point_layer([(0, 0)], thickness=[1.0]))
+    assert opens_with("krige", own) == {"INPUT": "points"}
+
+
+def test_the_dock_keeps_surfaces_with_their_picks(project, choices, readings):
+    for count in (0, 2):
+        load("groundmodel", "SURFACES", "PICKS", INPUT=readings, CELL_SIZE=50, UNIT_COUNT=count)
+    newest = choices.layer("SURFACES")
+    (box,) = (box for box in choices.findChildren(QComboBox) if box.currentText() == "Picks (2)")
+    box.setCurrentText("Picks")
+    box.activated.emit(box.currentIndex())
+    assert choices.layer("SURFACES").bandCount() > newest.bandCount() == 1
+
+
+def test_a_sheet_posts_the_bounds_of_holes_that_missed_the_horizon(project, tmp_path):
+    xy = np.random.default_rng(0).uniform(0, 500, (8, 2)) + np.array([150_000, 450_000])
+    picks = point_layer(
+        xy,
+        hole_id=list("abcdefgh"),
+        name=["Rock"] * 8,
+        status=["not_reached", "predrilled", *["found"] * 6],
+        elevation=[None, None, *np.linspace(-12, -10, 6).tolist()],
+        bound=[-21.3, -9.4, *[None] * 6],
+    )
+    run("mapsheets", SURFACES=run("surfaces", INPUT=picks, CELL_SIZE=20)["SURFACES"], PICKS=picks)
+    settings = QgsLayoutExporter.PdfExportSettings()
+    settings.textRenderFormat = Qgis.TextRenderFormat.AlwaysText
+    (layout,) = project.layoutManager().layouts()
+    QgsLayoutExporter(layout).exportToPdf(str(tmp_path / "a.pdf"), settings)
+    text = subprocess.check_output(["pdftotext", "-raw", tmp_path / "a.pdf", "-"], text=True)
+    assert {"<-21.3", ">-9.4"} <= set(re.findall(r"[<>]-[\d.]+", text.replace(" ", "")))

@@ -1,11 +1,14 @@
 """The tools are found by the field's words, and speak the user's language."""
 
+from importlib import import_module
+
 import pytest
 from qgis.core import QgsApplication, QgsProcessingException, QgsSettings
 from qgis.gui import QgsProcessingToolboxProxyModel
 from qgis.PyQt.QtCore import QModelIndex
 
 from cpt_mapper.language import install_translation
+from cpt_mapper.processing_provider.provider import TOOLS
 
 from cases import definition_of, files_for
 from layers import Log, run
@@ -52,6 +55,9 @@ def catalogue(tmp_path_factory):
 
 @pytest.fixture
 def translated(catalogue, inputs):
+    # A module that loaded now would keep its translated constants for later tests.
+    for tool in TOOLS:
+        import_module(f"{tool.__module__}_run")
     settings = QgsSettings()
     settings.setValue("locale/userLocale", "eo")
     settings.setValue("locale/overrideFlag", True)

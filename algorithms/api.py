@@ -14,6 +14,7 @@ from .core.grid import MapRequest, Raster, looks_like_degrees
 from .core.progress import Progress
 from .core.soundings import Soundings
 from .core.table import Array
+from .core.translation import tr
 from .examplesite.geology import CRS as EXAMPLE_CRS
 from .examplesite.survey import example_site
 from .geostatistics.kriging import KrigingOptions
@@ -55,7 +56,7 @@ def read_soundings(
         level = logging.INFO if problem.severity == "note" else logging.WARNING
         _logger.log(level, "%s: %s", f"{problem.source} {problem.hole_id}".strip(), problem.message)
     if not any(hole.readings for hole in delivery.holes):
-        raise CptError(f"No CPT could be read from {some_of(paths)}.")
+        raise CptError(tr("No CPT could be read from {names}.", names=some_of(paths)))
     return replace(Soundings.from_readings(*readings_table(delivery.holes)), crs=placed_in)
 
 
@@ -111,7 +112,7 @@ def krige(
     _require_among(drift, DRIFTS)
     data = Observations.of(np.asarray(xy), np.asarray(values))
     if data.points.shape != (*data.values.shape, 2):
-        raise CptError("xy needs a row of x and y for each value.")
+        raise CptError(tr("xy needs a row of x and y for each value."))
     request = _map_request(data.points, cell_size)
     limits, options = value_limits(data.values, "", minimum, maximum), KrigingOptions(drift=drift)
     result = krige_map(data, "value", options, request, _logged(), limits=limits)
@@ -135,16 +136,18 @@ def _logged() -> Progress:
 
 def _require_among(name: str, choices: Collection[str]) -> None:
     if name not in choices:
-        raise CptError(f"'{name}' is not one of: {', '.join(choices)}.")
+        raise CptError(tr("'{name}' is not one of: {names}.", name=name, names=", ".join(choices)))
 
 
 def _require_metres(xy: Array) -> None:
     if looks_like_degrees(xy):
-        raise CptError("The positions look like longitude and latitude. Project them to metres.")
+        raise CptError(
+            tr("The positions look like longitude and latitude. Project them to metres.")
+        )
 
 
 def _map_request(xy: Array, cell_size: float) -> MapRequest:
     _require_metres(xy)
     if not cell_size >= 0:
-        raise CptError("cell_size must be positive, or 0 for automatic.")
+        raise CptError(tr("cell_size must be positive, or 0 for automatic."))
     return MapRequest(cell_size)

@@ -14,9 +14,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
+from .core.translation import tr
+
 OLDEST_PYTHON = (3, 10)
 _FLATPAK_PIP = "flatpak run --devel --command=pip3 org.qgis.qgis install --user"
-_QPIP = "Install the plugin 'qpip' from the plugin manager, and accept what it offers."
+_QPIP = tr("Install the plugin 'qpip' from the plugin manager, and accept what it offers.")
 
 
 class Package(NamedTuple):
@@ -60,8 +62,17 @@ class Fault(NamedTuple):
     def __str__(self) -> str:
         name, minimum = self.package.name, self.package.minimum
         if self.old_version:
-            return f"{name} {minimum} or later (this QGIS has {self.old_version})"
-        state = f"installed, but it does not load: {self.error}" if self.error else "not installed"
+            return tr(
+                "{name} {minimum} or later (this QGIS has {old_version})",
+                name=name,
+                minimum=minimum,
+                old_version=self.old_version,
+            )
+        state = (
+            tr("installed, but it does not load: {error}", error=self.error)
+            if self.error
+            else tr("not installed")
+        )
         return f"{name} ({state})"
 
 
@@ -70,9 +81,11 @@ def old_python() -> str:
     if sys.version_info >= OLDEST_PYTHON:
         return ""
     needed, found = (".".join(map(str, parts[:2])) for parts in (OLDEST_PYTHON, sys.version_info))
-    return (
-        f"CPT Mapper needs Python {needed} or later, and this QGIS has Python {found}. Install the "
-        "latest QGIS from qgis.org, which brings a newer Python."
+    return tr(
+        "CPT Mapper needs Python {needed} or later, and this QGIS has Python {found}. Install the "
+        "latest QGIS from qgis.org, which brings a newer Python.",
+        needed=needed,
+        found=found,
     )
 
 
@@ -108,9 +121,12 @@ def fault_of(package: Package, load: bool) -> Fault | None:
 
 
 def explained(purpose: str, faults: Sequence[Fault]) -> str:
-    return (
-        f"{purpose} needs the Python package{'s' * (len(faults) > 1)} "
-        f"{', '.join(map(str, faults))}. {_remedy(faults)} Then restart QGIS."
+    return tr(
+        "{purpose} needs the Python package{value} {names}. {remedy} Then restart QGIS.",
+        purpose=purpose,
+        value="s" * (len(faults) > 1),
+        names=", ".join(map(str, faults)),
+        remedy=_remedy(faults),
     )
 
 
@@ -152,12 +168,17 @@ def _remedy(faults: Sequence[Fault]) -> str:
     is_broken = any(fault.error for fault in faults)
     if where == "conda":
         again = "--force-reinstall " * is_broken
-        return f"In QGIS's environment, run: conda install {again}-c conda-forge {wanted}."
+        return tr(
+            "In QGIS's environment, run: conda install {again}-c conda-forge {wanted}.",
+            again=again,
+            wanted=wanted,
+        )
     if where == "osgeo4w" and all(package.osgeo4w for package in packages):
-        return (
+        return tr(
             "Close QGIS, open OSGeo4W Setup from the Start menu, choose Advanced Install, and "
-            f"{'reinstall' if is_broken else 'select the latest'} "
-            f"{', '.join(package.osgeo4w for package in packages)}."
+            "{value} {names}.",
+            value="reinstall" if is_broken else "select the latest",
+            names=", ".join(package.osgeo4w for package in packages),
         )
     if where in ("osgeo4w", "flatpak"):
         # Left to itself, pip may replace the NumPy that QGIS was built with.
@@ -165,25 +186,34 @@ def _remedy(faults: Sequence[Fault]) -> str:
             wanted += f" numpy=={numpy}"
         wanted = "--force-reinstall " * is_broken + wanted
         if where == "flatpak":
-            return f"In a terminal, run: {_FLATPAK_PIP} {wanted}."
-        return (
-            f"Open the OSGeo4W Shell from the Start menu and run: python -m pip install {wanted}."
+            return tr(
+                "In a terminal, run: {flatpak_pip} {wanted}.",
+                flatpak_pip=_FLATPAK_PIP,
+                wanted=wanted,
+            )
+        return tr(
+            "Open the OSGeo4W Shell from the Start menu and run: python -m pip install {wanted}.",
+            wanted=wanted,
         )
     is_required = any(package in REQUIRED for package in packages)
     if where == "macos":
         return (
-            "Install the latest QGIS from qgis.org, which has what is needed."
+            tr("Install the latest QGIS from qgis.org, which has what is needed.")
             if is_required
             else _QPIP
         )
     if not all(package.debian for package in packages):
         return _QPIP
     if where == "other":
-        return "Get the latest from your system's package manager."
+        return tr("Get the latest from your system's package manager.")
     if any(fault.old_version for fault in faults):
-        return (
+        return tr(
             "Upgrade to Debian 12, Ubuntu 24.04 or later, or remove any older copy that pip "
             "installed. QGIS from conda-forge works on an older system too."
         )
     names = " ".join(package.debian for package in packages)
-    return f"In a terminal, run: sudo apt install {'--reinstall ' * is_broken}{names}."
+    return tr(
+        "In a terminal, run: sudo apt install {is_broken}{names}.",
+        is_broken="--reinstall " * is_broken,
+        names=names,
+    )

@@ -24,6 +24,7 @@ from qgis.PyQt.QtWidgets import QComboBox, QLabel, QMenu, QTabWidget, QToolBar, 
 from ..algorithms.core.errors import CptError
 from ..algorithms.core.progress import Progress
 from ..algorithms.core.table import Array
+from ..algorithms.core.translation import tr
 from ..algorithms.reporting.drawings.log import Log
 from ..algorithms.reporting.drawings.prediction import column_at, predicted_log
 from ..algorithms.reporting.drawings.section import cut_section
@@ -38,8 +39,8 @@ from .update import update_surfaces
 from .views import LogView, SectionView
 
 _CLICK_PIXELS = 9
-_HINT = "Click a location for its log, or anywhere else for a prediction."
-_BESIDE = ("Alone", "With neighbours", "With a borehole")
+_HINT = tr("Click a location for its log, or anywhere else for a prediction.")
+_BESIDE = (tr("Alone"), tr("With neighbours"), tr("With a borehole"))
 
 
 class Dock(QgsDockWidget):
@@ -94,8 +95,8 @@ class Dock(QgsDockWidget):
             return made
 
         for tool, icon, text in (
-            (self._point_tool, "mActionIdentify", "Show the log at a place"),
-            (self._line_tool, "mActionElevationProfile", "Draw a section"),
+            (self._point_tool, "mActionIdentify", tr("Show the log at a place")),
+            (self._line_tool, "mActionElevationProfile", tr("Draw a section")),
         ):
             tool.setAction(action(icon, text, partial(self._canvas.setMapTool, tool)))
             tool.action().setCheckable(True)
@@ -103,18 +104,18 @@ class Dock(QgsDockWidget):
         self._beside.addItems(_BESIDE)
         self._beside.activated.connect(self._redraw)
         bar.addWidget(self._beside)
-        action("mActionArrowRight", "Next doubtful pick", self._next_to_review)
+        action("mActionArrowRight", tr("Next doubtful pick"), self._next_to_review)
         self._update = action(
-            "mActionRefresh", "Update the surfaces from the picks", self._update_model
+            "mActionRefresh", tr("Update the surfaces from the picks"), self._update_model
         )
         self.caption = QLabel(_HINT)
         self.caption.setWordWrap(True)
         self.caption.setTextFormat(Qt.TextFormat.RichText)
         self._tabs = QTabWidget()
         for view, title in (
-            (self.log_view, "Log"),
-            (self.section_view, "Section"),
-            (self.choices, "Layers"),
+            (self.log_view, tr("Log")),
+            (self.section_view, tr("Section")),
+            (self.choices, tr("Layers")),
         ):
             self._tabs.addTab(view, title)
         self.setWidget(QWidget())
@@ -220,7 +221,7 @@ class Dock(QgsDockWidget):
             )
         ]
         for other, colour in zip(beside, NEIGHBOUR_COLOURS, strict=False):
-            key = f'<span style="color:{colour}">■</span>' if other.curves else "Right column:"
+            key = f'<span style="color:{colour}">■</span>' if other.curves else tr("Right column:")
             parts.append(
                 f"{key} {escape(other.title)}, {np.hypot(*(other.xy - log.xy)):.0f} m away."
             )
@@ -239,10 +240,10 @@ class Dock(QgsDockWidget):
                     self._show(result[0], [], result[1])
 
         self._prediction = place
-        self.caption.setText("Predicting…")
+        self.caption.setText(tr("Predicting…"))
         self.log_view.clear()
         self._mark(place)
-        run_function("Synthetic CPT", partial(predicted_log, soundings, place, column), finish)
+        run_function(tr("Synthetic CPT"), partial(predicted_log, soundings, place, column), finish)
 
     def _line_drawn(self, points: list[Any]) -> None:
         self._line_tool.clear()
@@ -256,11 +257,11 @@ class Dock(QgsDockWidget):
             self._line_tool.clear()
             if (model := self._site.model) is None:
                 raise CptError(
-                    "A section needs surfaces. Run 'Ground model', or choose them under Layers."
+                    tr("A section needs surfaces. Run 'Ground model', or choose them under Layers.")
                 )
             progress = Progress()
             self.section_view.show_section(
-                cut_section(model, self._site.soundings, "This section", line, 0, progress)
+                cut_section(model, self._site.soundings, tr("This section"), line, 0, progress)
             )
             self.caption.setText(escape(" ".join(progress.notes)))
             xy = self._site.working.from_metres(line, self._canvas.mapSettings().destinationCrs())
@@ -278,9 +279,14 @@ class Dock(QgsDockWidget):
             menu = QMenu(self)
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             if horizon:
-                menu.addAction(f"Remove {horizon}", partial(self._remove_pick, horizon))
+                menu.addAction(
+                    tr("Remove {horizon}", horizon=horizon), partial(self._remove_pick, horizon)
+                )
             for name in self._site.picks.names:
-                menu.addAction(f"Put {name} at {depth:.2f} m", partial(self._set_pick, name, depth))
+                menu.addAction(
+                    tr("Put {name} at {depth:.2f} m", name=name, depth=depth),
+                    partial(self._set_pick, name, depth),
+                )
             menu.popup(QCursor.pos())
 
     def _set_pick(self, horizon: str, depth: float) -> None:
@@ -303,7 +309,7 @@ class Dock(QgsDockWidget):
         with self._explaining():
             if not (picks := self._site.picks):
                 raise CptError(
-                    "There are no picks. Run 'Ground model', or choose them under Layers."
+                    tr("There are no picks. Run 'Ground model', or choose them under Layers.")
                 )
             needs_review = (
                 (picks.review != "")
@@ -312,7 +318,7 @@ class Dock(QgsDockWidget):
             )
             holes = sorted(picks.ids[needs_review.any(axis=0)])
             if not holes:
-                raise CptError("No pick is left to review.")
+                raise CptError(tr("No pick is left to review."))
             self._hole = next((name for name in holes if name > self._hole), holes[0])
             self._prediction = None
             self._redraw()
@@ -323,12 +329,14 @@ class Dock(QgsDockWidget):
                 f"{picks.names[i]} ({picks.status[i, hole]}): {picks.review[i, hole]}."
                 for i in np.flatnonzero(needs_review[:, hole])
             )
-            place = f"{holes.index(self._hole) + 1} of {len(holes)} to review."
+            place = tr(
+                "{index} of {count} to review.", index=holes.index(self._hole) + 1, count=len(holes)
+            )
             self.caption.setText(f"{self.caption.text()} {place} {escape(' '.join(reasons))}")
 
     def _update_model(self) -> None:
         if self.choices.layer("PICKS") is None:
-            self.caption.setText("There are no picks to update the surfaces from.")
+            self.caption.setText(tr("There are no picks to update the surfaces from."))
             return
         with self._explaining():
             update_surfaces(self._iface, self.choices, partial(self._update.setEnabled, True))

@@ -7,17 +7,18 @@ from qgis.core import QgsProject
 from qgis.PyQt.QtCore import QTimer, pyqtSignal
 from qgis.PyQt.QtWidgets import QComboBox, QFormLayout, QWidget
 
+from ..algorithms.core.translation import tr
 from ..processing_provider.layers.layer_roles import layers_for, likely_layers
 
 # Each role's title, and the earlier roles that it follows
 _ROLES: dict[str, tuple[str, tuple[str, ...]]] = {
-    "READINGS": ("Readings", ()),
-    "LOGS": ("Borehole logs", ("READINGS",)),
-    "PICKS": ("Picks", ("READINGS",)),
-    "LOCATIONS": ("Locations", ("READINGS",)),
-    "SURFACES": ("Surfaces", ("READINGS", "PICKS")),
-    "SD": ("Standard deviation", ("SURFACES",)),
-    "DEM": ("Elevation model", ("PICKS", "SURFACES")),
+    "READINGS": (tr("Readings"), ()),
+    "LOGS": (tr("Borehole logs"), ("READINGS",)),
+    "PICKS": (tr("Picks"), ("READINGS",)),
+    "LOCATIONS": (tr("Locations"), ("READINGS",)),
+    "SURFACES": (tr("Surfaces"), ("READINGS", "PICKS")),
+    "SD": (tr("Standard deviation"), ("SURFACES",)),
+    "DEM": (tr("Elevation model"), ("PICKS", "SURFACES")),
 }
 
 
@@ -68,7 +69,7 @@ class LayerChoices(QWidget):
         for role, box in self._boxes.items():
             before = box.currentData()
             box.clear()
-            box.addItem("None", None)
+            box.addItem(tr("None"), None)
             for layer in layers_for(role):
                 box.addItem(layer.name(), layer.id())
             box.setCurrentIndex(max(box.findData(self._choice(role, before, changed)), 0))

@@ -9,6 +9,7 @@ from qgis.PyQt import sip
 from qgis.PyQt.QtCore import Qt, QUrl
 from qgis.PyQt.QtWidgets import QMenu, QTextBrowser
 
+from ..algorithms.core.translation import tr
 from ..processing_provider.about import ROOT, icon
 from ..processing_provider.framework.task_threads import keep_task_threads
 from ..processing_provider.provider import MODELS
@@ -30,17 +31,19 @@ class Menu:
         self._menu = QMenu("CPT Mapper", iface.mainWindow())
         self._menu.setIcon(icon("plugin"))
         iface.pluginMenu().addMenu(self._menu)
-        self._add(icon("data"), "Import files…", partial(self._open, "import"))
-        self._add(icon("model"), "Ground model…", partial(self._open, "groundmodel"))
-        self._add(icon("sheets"), "Logs and sections", self.show_dock)
+        self._add(icon("data"), tr("Import files…"), partial(self._open, "import"))
+        self._add(icon("model"), tr("Ground model…"), partial(self._open, "groundmodel"))
+        self._add(icon("sheets"), tr("Logs and sections"), self.show_dock)
         self._add(
             QgsApplication.getThemeIcon("/mActionNewLayout.svg"),
-            "Map sheets…",
+            tr("Map sheets…"),
             partial(self._open, "mapsheets"),
         )
-        self._add(icon("plugin"), "Model the example site", self._example)
-        self._add(QgsApplication.getThemeIcon("/mActionHelpContents.svg"), "Help", self._show_help)
-        models = self._menu.addMenu("Open in the modeller")
+        self._add(icon("plugin"), tr("Model the example site"), self._example)
+        self._add(
+            QgsApplication.getThemeIcon("/mActionHelpContents.svg"), tr("Help"), self._show_help
+        )
+        models = self._menu.addMenu(tr("Open in the modeller"))
         for path in sorted(MODELS.glob("*.model3")):
             models.addAction(path.stem.replace("_", " ").capitalize(), partial(_design, str(path)))
 
@@ -119,7 +122,7 @@ class Menu:
         if self._help is None:
             self._help = QTextBrowser(self._iface.mainWindow())
             self._help.setWindowFlag(Qt.WindowType.Window)
-            self._help.setWindowTitle("CPT Mapper help")
+            self._help.setWindowTitle(tr("CPT Mapper help"))
             self._help.resize(1000, 800)
         self._help.setSource(QUrl.fromLocalFile(str(ROOT / "docs" / "tutorial.md")))
         self._help.show()

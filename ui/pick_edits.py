@@ -15,6 +15,7 @@ from qgis.core import (
 from ..algorithms.core.errors import CptError
 from ..algorithms.core.fields import standard_name
 from ..algorithms.core.table import Array
+from ..algorithms.core.translation import tr
 from ..algorithms.reporting.drawings.log import Log
 from ..algorithms.stratigraphy.picks import FOUND, MANUAL, Picks
 
@@ -27,7 +28,9 @@ def set_pick(
     # The picks' own ground level may have come from a DEM.
     ground = next((float(g) for g in picks.ground[picks.ids == hole] if g == g), ground)
     if ground != ground:
-        raise CptError(f"{hole} has no ground level, so a pick in it has no elevation.")
+        raise CptError(
+            tr("{hole} has no ground level, so a pick in it has no elevation.", hole=hole)
+        )
     level = round(ground - depth, 3)
     values = {"hole_id": hole, "name": horizon, "horizon": picks.names.index(horizon) + 1}
     values |= {"elevation": level, "depth": round(depth, 3), "ground_level": ground, "sd": 0.0}
@@ -38,7 +41,7 @@ def set_pick(
     if QgsWkbTypes.hasZ(layer.wkbType()):
         point.addZValue(level)
     existing = _find(layer, hole, horizon)
-    _begin(layer, f"Pick {horizon} in {hole}")
+    _begin(layer, tr("Pick {horizon} in {hole}", horizon=horizon, hole=hole))
     if existing is None:
         layer.addFeature(QgsVectorLayerUtils.createFeature(layer, QgsGeometry(point), attributes))
     else:
@@ -49,7 +52,7 @@ def set_pick(
 
 def remove_pick(layer: Any, hole: str, horizon: str) -> None:
     if (existing := _find(layer, hole, horizon)) is not None:
-        _begin(layer, f"Remove {horizon} from {hole}")
+        _begin(layer, tr("Remove {horizon} from {hole}", horizon=horizon, hole=hole))
         layer.deleteFeature(existing)
         _end(layer)
 
@@ -65,7 +68,9 @@ def _find(layer: Any, hole: str, horizon: str) -> int | None:
 
 def _begin(layer: Any, text: str) -> None:
     if not (layer.isEditable() or layer.startEditing()):
-        raise CptError(f"'{layer.name()}' cannot be edited. Save a copy as a GeoPackage.")
+        raise CptError(
+            tr("'{layer}' cannot be edited. Save a copy as a GeoPackage.", layer=layer.name())
+        )
     layer.beginEditCommand(text)
 
 
@@ -78,4 +83,10 @@ def require_order(picks: Picks, log: Log, horizon: str, depth: float) -> None:
     for mark in log.marks:
         order = picks.names.index(horizon) - picks.names.index(mark.horizon)
         if order * (depth - mark.depth) < 0:
-            raise CptError(f"{horizon} cannot pass {mark.horizon}. Move or remove that first.")
+            raise CptError(
+                tr(
+                    "{horizon} cannot pass {other_horizon}. Move or remove that first.",
+                    horizon=horizon,
+                    other_horizon=mark.horizon,
+                )
+            )

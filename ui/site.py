@@ -16,6 +16,7 @@ from ..algorithms.core.fields import UNIT_FIELDS
 from ..algorithms.core.progress import Progress
 from ..algorithms.core.soundings import Soundings
 from ..algorithms.core.table import Array
+from ..algorithms.core.translation import tr
 from ..algorithms.groundmodel.model import GroundModel
 from ..algorithms.reporting.drawings.log import (
     BOUNDS,
@@ -120,7 +121,9 @@ class Site:
     def _readings(self) -> tuple[Soundings, WorkingCrs]:
         table = self._table("READINGS", (*UNIT_FIELDS, *BOUNDS))
         if table is None:
-            raise CptError("There are no readings. Import files, or choose a layer under Layers.")
+            raise CptError(
+                tr("There are no readings. Import files, or choose a layer under Layers.")
+            )
         soundings = with_soils(Soundings.from_readings(table.columns, table.xy), Progress())
         working = WorkingCrs.around(
             soundings.xy, table.crs, QgsProject.instance().transformContext(), Progress()

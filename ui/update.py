@@ -20,6 +20,7 @@ from shapely.geometry.base import BaseGeometry
 
 from ..algorithms.core.grid import polygons_of
 from ..algorithms.core.progress import Progress
+from ..algorithms.core.translation import tr
 from ..processing_provider.layers.input_layers import describe_layer
 from ..processing_provider.layers.layer_roles import layers_for
 from ..processing_provider.layers.model_rasters import read_model, working_crs_of
@@ -61,8 +62,11 @@ def update_parameters(choices: LayerChoices, progress: Progress) -> dict[str, An
     model = read_model({"SURFACES": surfaces}, working, progress)
     if model.dem and parameters["DEM"] is None:
         progress.warn(
-            f"The old surfaces were made with the DEM '{model.dem.name}', and the new ones are "
-            "not. To keep it, choose it under Layers and update again."
+            tr(
+                "The old surfaces were made with the DEM '{name}', and the new ones are not. To "
+                "keep it, choose it under Layers and update again.",
+                name=model.dem.name,
+            )
         )
     settings, box = model.settings, QgsRectangle(*(e / working.metres for e in model.grid.bounds))
     # An automatic outline follows the holes, and would shift if a pick were added in a new one.
@@ -79,7 +83,7 @@ def _layer_of(area: BaseGeometry, working: WorkingCrs) -> Any:
     per_metre, shape, feature = 1 / working.metres, QgsGeometry(), QgsFeature()
     shape.fromWkb(scale(MultiPolygon(polygons_of(area)), per_metre, per_metre, origin=(0, 0)).wkb)
     feature.setGeometry(shape)
-    layer = QgsVectorLayer("MultiPolygon", "The earlier maps", "memory")
+    layer = QgsVectorLayer("MultiPolygon", tr("The earlier maps"), "memory")
     layer.setCrs(working.crs)
     layer.dataProvider().addFeature(feature)
     return layer

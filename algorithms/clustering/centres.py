@@ -9,6 +9,7 @@ from scipy.spatial.distance import cdist
 from ..core.optional import require
 from ..core.progress import Progress
 from ..core.table import Array
+from ..core.translation import tr
 from .mixture import Mixture, parameter_count
 from .mixture_search import variance_floor
 
@@ -152,7 +153,7 @@ def _sample(values: Array, seed: int) -> Array:
 def _k_means(
     values: Array, count: int, seed: int, start: Array | None = None, starts: int = 1
 ) -> Array:
-    model = require("sklearn.cluster", "Clustering by k-means or x-means").KMeans(
+    model = require("sklearn.cluster", tr("Clustering by k-means or x-means")).KMeans(
         count, init="k-means++" if start is None else start, n_init=starts, random_state=seed
     )
     # Its threads sum in any order. Rounding keeps one input and seed giving one output.

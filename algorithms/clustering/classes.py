@@ -8,6 +8,7 @@ import numpy as np
 from ..core.errors import CptError, counted, some_of
 from ..core.progress import Progress
 from ..core.table import Array, group_means, run_starts
+from ..core.translation import tr
 from ..interpretation.description import SoilSummary, summarise_soils
 from ..interpretation.interpret import interpreted
 from ..interpretation.rows import Rows
@@ -85,7 +86,10 @@ def cluster(rows: Rows, options: ClusterOptions, progress: Progress | None = Non
         best = max(
             scores, key=lambda score: score.bic if options.criterion == "bic" else score.usable
         )
-        mixture, method = best.fit.mixture, f"a Gaussian mixture with {best.fit.family} covariances"
+        mixture, method = (
+            best.fit.mixture,
+            tr("a Gaussian mixture with {family} covariances", family=best.fit.family),
+        )
     elif options.method == "xmeans":
         mixture, method = as_mixture(fitted, x_means(fitted, counts, options.seed, part)), "x-means"
     else:
@@ -98,9 +102,9 @@ def cluster(rows: Rows, options: ClusterOptions, progress: Progress | None = Non
     order = _class_order(rows, mixture, labels)
     classes = np.append(np.argsort(order) + 1.0, np.nan)[labels]
     model, summaries = _named(rows, scaling, mixture[order], classes, progress)
-    progress.note(f"Found {len(model.names)} classes by {method}.")
+    progress.note(tr("Found {count} classes by {method}.", count=len(model.names), method=method))
     if len(counts) > 1 and len(model.names) == options.max_classes:
-        progress.warn("That is MAX_CLASSES: the criterion may ask for more.")
+        progress.warn(tr("That is MAX_CLASSES: the criterion may ask for more."))
     columns = {"cluster": classes, "cluster_name": model.names_of(classes)}
     labelled = rows.with_result(
         columns | {name: found[name] for name in ("probability", "uncertainty")}, progress
@@ -112,7 +116,7 @@ def _training_rows(
     rows: Rows, options: ClusterOptions, progress: Progress
 ) -> tuple[Scaling, Array]:
     if not 0 < len(options.fields) <= MAX_FIELDS:
-        raise CptError(f"Choose from 1 to {MAX_FIELDS} fields.")
+        raise CptError(tr("Choose from 1 to {max_fields} fields.", max_fields=MAX_FIELDS))
     values = field_values(rows.columns, options.fields, options.logs)
     training = np.flatnonzero(np.isfinite(values.sum(axis=1)) & rows.to_learn_from(progress))
     if not len(training):
@@ -122,25 +126,39 @@ def _training_rows(
             if np.isnan(column).all()
         ]
         raise CptError(
-            f"No measured row has a value for {some_of(empty or options.fields)}. Choose other "
-            "FIELDS."
+            tr(
+                "No measured row has a value for {names}. Choose other FIELDS.",
+                names=some_of(empty or options.fields),
+            )
         )
     if len(training) < len(rows):
         left_out = counted(len(rows) - len(training), "row")
-        progress.note(f"Not fitted: {left_out} with a missing value, pre-drilled or synthetic.")
+        progress.note(
+            tr(
+                "Not fitted: {left_out} with a missing value, pre-drilled or synthetic.",
+                left_out=left_out,
+            )
+        )
     values = np.asfortranarray(values[training])
     progress.check()
     varies = np.ptp(values, axis=0) > 0
     constant = [name for name, varying in zip(options.fields, varies, strict=True) if not varying]
     if not varies.any():
-        raise CptError(f"There is nothing to cluster: {some_of(constant)} has one value only.")
+        raise CptError(
+            tr("There is nothing to cluster: {names} has one value only.", names=some_of(constant))
+        )
     if constant:
-        progress.warn(f"Left out {some_of(constant)}, which has one value only.")
+        progress.warn(tr("Left out {names}, which has one value only.", names=some_of(constant)))
     fields = [name for name in options.fields if name not in constant]
     scaling = Scaling.fit(values[:, varies], fields, options.logs)
     if options.is_uniform:
         training = _uniform_sample(training, rows.columns["z_strat"], options.seed)
-        progress.note(f"Fitted on {len(training):,} rows, drawn evenly over stratigraphic depth.")
+        progress.note(
+            tr(
+                "Fitted on {count:,} rows, drawn evenly over stratigraphic depth.",
+                count=len(training),
+            )
+        )
     return scaling, training
 
 
@@ -148,7 +166,7 @@ def _uniform_sample(rows: Array, z_strat: Array, seed: int) -> Array:
     """As many rows from each metre as three metres in four have."""
     rows = np.random.default_rng(seed).permutation(rows[np.isfinite(z_strat[rows])])
     if not len(rows):
-        raise CptError("No row has a z_strat to sample by.")
+        raise CptError(tr("No row has a z_strat to sample by."))
     rows = rows[np.argsort(np.floor(z_strat[rows]), kind="stable")]
     starts = run_starts(np.floor(z_strat[rows]))
     sizes = np.diff(starts, append=len(rows))
@@ -157,18 +175,22 @@ def _uniform_sample(rows: Array, z_strat: Array, seed: int) -> Array:
 
 def _counts(values: Array, options: ClusterOptions, progress: Progress) -> range:
     if options.min_classes > options.max_classes:
-        raise CptError("MIN_CLASSES is larger than MAX_CLASSES.")
+        raise CptError(tr("MIN_CLASSES is larger than MAX_CLASSES."))
     distinct = len(np.unique(values[:1000], axis=0))
     if distinct < options.max_classes:
         distinct = len(np.unique(values, axis=0))
     if distinct < options.min_classes:
         raise CptError(
-            f"There are only {distinct} different rows, too few for {options.min_classes} classes."
+            tr(
+                "There are only {distinct} different rows, too few for {min_classes} classes.",
+                distinct=distinct,
+                min_classes=options.min_classes,
+            )
         )
     # A class needs more rows than there are fields, or it has no spread.
     possible = max(min(distinct, len(values) // (values.shape[1] + 2)), options.min_classes)
     if possible < options.max_classes:
-        progress.note(f"These rows support {possible} classes at most.")
+        progress.note(tr("These rows support {possible} classes at most.", possible=possible))
     return range(options.min_classes, min(options.max_classes, possible) + 1)
 
 

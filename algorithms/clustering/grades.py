@@ -11,6 +11,7 @@ from scipy.spatial.distance import squareform
 from ..core.errors import CptError, counted, some_of
 from ..core.progress import Progress
 from ..core.table import Array, group_means, text_array
+from ..core.translation import tr
 from ..interpretation.rows import Rows
 from .centres import KMeansCurve, k_means_curve, nearest_centre
 from .scaling import field_values
@@ -73,7 +74,7 @@ def grade_samples(rows: Rows, options: GradeOptions, progress: Progress | None =
         n for n in options.fields if n.lower() in _STRENGTH_NAMES
     ]
     if not strength:
-        raise CptError("Choose STRENGTH_FIELDS: the fields that are higher in stronger ground.")
+        raise CptError(tr("Choose STRENGTH_FIELDS: the fields that are higher in stronger ground."))
     fields = list(
         dict.fromkeys([*options.fields, *strength, *(n for g in options.groups for n in g)])
     )
@@ -96,9 +97,14 @@ def grade_samples(rows: Rows, options: GradeOptions, progress: Progress | None =
     is_graded = np.isfinite(scores.sum(axis=1))
     partial = int((is_graded & np.isnan(values.sum(axis=1))).sum())
     progress.note(
-        f"{is_graded.sum():,} of {counted(len(rows), 'sample')} have a value in every group of "
-        f"fields, and are graded. For {partial:,} of them, a group's other fields stand in for a "
-        "missing one. No value is invented."
+        tr(
+            "{count:,} of {samples} have a value in every group of fields, and are graded. For "
+            "{partial:,} of them, a group's other fields stand in for a missing one. No value is "
+            "invented.",
+            count=is_graded.sum(),
+            samples=counted(len(rows), "sample"),
+            partial=partial,
+        )
     )
     min_clusters = max(options.cluster_count, options.grade_count)
     max_clusters = min(
@@ -106,8 +112,11 @@ def grade_samples(rows: Rows, options: GradeOptions, progress: Progress | None =
     )
     if max_clusters < min_clusters:
         raise CptError(
-            f"Only {is_graded.sum()} samples have values for {some_of(fields)}. Choose fewer "
-            "FIELDS."
+            tr(
+                "Only {count} samples have values for {names}. Choose fewer FIELDS.",
+                count=is_graded.sum(),
+                names=some_of(fields),
+            )
         )
     scores = scores[is_graded]
     scores = (scores - scores.mean(axis=0)) / np.maximum(scores.std(axis=0), 1e-12)
@@ -120,14 +129,22 @@ def grade_samples(rows: Rows, options: GradeOptions, progress: Progress | None =
     )
     if np.isnan(ranks).any():
         raise CptError(
-            f"A cluster has no value of {some_of(strength)} to rank it by. Add STRENGTH_FIELDS."
+            tr(
+                "A cluster has no value of {names} to rank it by. Add STRENGTH_FIELDS.",
+                names=some_of(strength),
+            )
         )
     order = np.argsort(-ranks, kind="stable")
     clusters = np.argsort(order)[clusters]
     grades = _merge_ranks(ranks[order], np.bincount(clusters, minlength=count), options.grade_count)
     progress.note(
-        f"{count} clusters, ranked by {some_of(strength)}, make {options.grade_count} grades. "
-        "Grade I is the strongest."
+        tr(
+            "{count} clusters, ranked by {names}, make {grade_count} grades. Grade I is the "
+            "strongest.",
+            count=count,
+            names=some_of(strength),
+            grade_count=options.grade_count,
+        )
     )
 
     columns = {name: np.full(len(rows), np.nan) for name in ("cluster", "grade")}
@@ -156,17 +173,29 @@ def _standardised(
         is_known = np.isfinite(column)
         known = column[is_known]
         if len(np.unique(known)) < 2:
-            raise CptError(f"The field {name} is empty or has one value only. Leave it out.")
+            raise CptError(
+                tr("The field {name} is empty or has one value only. Leave it out.", name=name)
+            )
         z = (known - known.mean()) / known.std()
         if tames_extremes and np.mean(z**3) > _SKEWED and known.min() >= 0:
             known = np.log(np.maximum(known, known[known > 0].min()))
             z = (known - known.mean()) / (known.std() or 1.0)
-            progress.note(f"{name} is strongly skewed, so its logarithm is used.")
+            progress.note(tr("{name} is strongly skewed, so its logarithm is used.", name=name))
         if outliers := int((np.abs(z) > _OUTLIER_SD).sum()):
-            treated = f"count as {_OUTLIER_SD:g}" if tames_extremes else "are used as they are"
+            treated = (
+                tr("count as {outlier_sd:g}", outlier_sd=_OUTLIER_SD)
+                if tames_extremes
+                else tr("are used as they are")
+            )
             progress.note(
-                f"Outliers of {name}: {outliers} lie beyond {_OUTLIER_SD:g} standard deviations, "
-                f"and {treated}."
+                tr(
+                    "Outliers of {name}: {outliers} lie beyond {outlier_sd:g} standard "
+                    "deviations, and {treated}.",
+                    name=name,
+                    outliers=outliers,
+                    outlier_sd=_OUTLIER_SD,
+                    treated=treated,
+                )
             )
         column[is_known] = np.clip(z, -_OUTLIER_SD, _OUTLIER_SD) if tames_extremes else z
     return values
@@ -193,7 +222,7 @@ def _correlated_groups(correlations: Array, threshold: float) -> list[list[int]]
 def _given_groups(fields: list[str], groups: Sequence[Sequence[str]]) -> list[list[int]]:
     grouped = [name for group in groups for name in group]
     if len(set(grouped)) < len(grouped):
-        raise CptError("A field may be in one of the GROUPS only.")
+        raise CptError(tr("A field may be in one of the GROUPS only."))
     singles = [[name] for name in fields if name not in grouped]
     return [[fields.index(name) for name in group] for group in [*groups, *singles]]
 

@@ -8,6 +8,7 @@ import numpy as np
 from .errors import CptError, some_of
 from .fields import NAME_FIELDS, WHOLE_NUMBER_FIELDS
 from .table import Array, as_text, distinct_texts, in_one_spelling
+from .translation import tr
 
 # Each class takes a band of a raster and a line of a legend.
 MAX_CLASSES = 30
@@ -27,7 +28,11 @@ class Categories:
         column = columns[field]
         if column.dtype != object and len(np.unique(column[:5000])) > MAX_CLASSES + 1:
             raise CptError(
-                f"{field} has over {MAX_CLASSES} different values, too many for classes."
+                tr(
+                    "{field} has over {max_classes} different values, too many for classes.",
+                    field=field,
+                    max_classes=MAX_CLASSES,
+                )
             )
         texts, rows = distinct_texts(column)
         texts = in_one_spelling(texts)
@@ -35,7 +40,12 @@ class Categories:
         names = sorted(set(texts) - {""}, key=int if is_coded else str)
         if not 2 <= len(names) <= MAX_CLASSES:
             raise CptError(
-                f"{field} must hold from 2 to {MAX_CLASSES} classes; it has {len(names)}."
+                tr(
+                    "{field} must hold from 2 to {max_classes} classes; it has {count}.",
+                    field=field,
+                    max_classes=MAX_CLASSES,
+                    count=len(names),
+                )
             )
         index = np.array([names.index(text) if text else -1 for text in texts])[rows]
         codes = list(map(int, names)) if is_coded else list(range(1, len(names) + 1))
@@ -55,7 +65,13 @@ class Categories:
                 name.casefold().removeprefix(f"{code} "),
             ):
                 return i
-        raise CptError(f"No class is called '{wanted}'. Choose from: {some_of(self.names, 12)}.")
+        raise CptError(
+            tr(
+                "No class is called '{wanted}'. Choose from: {names}.",
+                wanted=wanted,
+                names=some_of(self.names, 12),
+            )
+        )
 
     @property
     def indicators(self) -> Array:

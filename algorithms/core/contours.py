@@ -8,6 +8,7 @@ from contourpy import ContourGenerator, contour_generator
 from .errors import CptError
 from .grid import Grid, round_up
 from .table import Array
+from .translation import tr
 
 # More would merge into a solid fill on any sheet.
 MAX_LEVELS = 500
@@ -23,8 +24,14 @@ def band_edges(values: Array, interval: float = 0.0) -> Array:
     interval = interval or round_up(max((high - low) / 14, 100 * noise), (1, 2, 5, 10))
     if (high - low) / interval > MAX_LEVELS:
         raise CptError(
-            f"A contour interval of {interval:g} gives {(high - low) / interval:,.0f} levels, past "
-            f"the limit of {MAX_LEVELS}. Use {round_up((high - low) / 100):g} or more."
+            tr(
+                "A contour interval of {interval:g} gives {high:,.0f} levels, past the limit of "
+                "{max_levels}. Use {round_up:g} or more.",
+                interval=interval,
+                high=(high - low) / interval,
+                max_levels=MAX_LEVELS,
+                round_up=round_up((high - low) / 100),
+            )
         )
     first = math.floor((low + noise) / interval)
     steps = range(first, max(math.ceil((high - noise) / interval), first + 1) + 1)

@@ -9,6 +9,7 @@ from .errors import CptError, counted, some_of
 from .fields import RESULTS, Result
 from .progress import Progress
 from .table import Array, Columns
+from .translation import tr
 
 # Elevation, depth and ground level may each have been rounded to a centimetre.
 _LEVEL_ROUNDING = 0.016
@@ -42,7 +43,13 @@ def set_aside(columns: Columns, own: Mapping[str, Array], progress: Progress) ->
         names = (f"own{n if n > 1 else ''}_{name}" for n in count(1))
         spare = next(spare for spare in names if spare not in columns)
         columns[spare] = values
-        progress.warn(f"The field {name} is written anew. Your own values are kept in {spare}.")
+        progress.warn(
+            tr(
+                "The field {name} is written anew. Your own values are kept in {spare}.",
+                name=name,
+                spare=spare,
+            )
+        )
     return columns
 
 
@@ -65,7 +72,13 @@ def without_stale(
     }
     for tool in dict.fromkeys(dropped.values()):
         names = ", ".join(name for name, own in dropped.items() if own == tool)
-        progress.warn(f"Dropped {names}, which are out of date. '{tool}' makes them anew.")
+        progress.warn(
+            tr(
+                "Dropped {names}, which are out of date. '{tool}' makes them anew.",
+                names=names,
+                tool=tool,
+            )
+        )
     return {name: column for name, column in columns.items() if name not in dropped}
 
 
@@ -74,8 +87,12 @@ def require_not_dropped(field: str, before: Collection[str], now: Collection[str
     for result in results_in(before):
         if field in result.fields and field in before and field not in now:
             raise CptError(
-                f"The field {field} is out of date: the readings have changed since it was made. "
-                f"Run '{result.tool}' again."
+                tr(
+                    "The field {field} is out of date: the readings have changed since it was "
+                    "made. Run '{tool}' again.",
+                    field=field,
+                    tool=result.tool,
+                )
             )
 
 
@@ -110,8 +127,11 @@ def with_current_levels(columns: Columns, progress: Progress) -> Columns:
             remade["z_strat"] = columns["z_strat"] + np.where(is_stale, level - stored, 0.0)
         holes = dict.fromkeys(columns["hole_id"][is_stale].tolist() if "hole_id" in columns else ())
         progress.warn(
-            f"Remade {' and '.join(remade)} from ground_level and depth, with which "
-            f"{counted(int(is_stale.sum()), 'row')} did not agree"
+            tr(
+                "Remade {names} from ground_level and depth, with which {rows} did not agree",
+                names=" and ".join(remade),
+                rows=counted(int(is_stale.sum()), "row"),
+            )
             + (f" ({some_of(holes)})." if holes else ".")
         )
     return without_stale(columns, set(remade), progress) | remade

@@ -32,7 +32,7 @@ class CancelledError(CptError):
 def some_of(names: Iterable[object], limit: int = 5) -> str:
     """List names for a message, without letting a long list bury it."""
     listed = [str(name) for name in names]
-    rest = f" and {len(listed) - limit:,} more" if len(listed) > limit else ""
+    rest = tr(" and {count:,} more", count=len(listed) - limit) if len(listed) > limit else ""
     return ", ".join(listed[:limit]) + rest
 
 
@@ -48,7 +48,7 @@ def count_templates(noun: str) -> tuple[str, str]:
 
 def locked(where: str) -> CptError:
     """The error for a file that another program holds."""
-    return CptError(f"{where} is locked. Close the program that has it open.")
+    return CptError(tr("{where} is locked. Close the program that has it open.", where=where))
 
 
 def write_failure(where: str, reason: str) -> CptError:
@@ -56,6 +56,10 @@ def write_failure(where: str, reason: str) -> CptError:
     if "database is locked" in reason:
         return locked(where)
     return CptError(
-        f"Could not write {where} ({reason.strip()}). Check that the disk has room, and that no "
-        "other program has it open."
+        tr(
+            "Could not write {where} ({reason}). Check that the disk has room, and that no other "
+            "program has it open.",
+            where=where,
+            reason=reason.strip(),
+        )
     )

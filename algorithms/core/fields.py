@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from .field_table import FIELDS, names_in
+from .translation import tr
 
 LABELS = {name: f"{f.label} ({f.unit})" if f.unit else f.label for name, f in FIELDS.items()}
 WHOLE_NUMBER_FIELDS = {name for name, field in FIELDS.items() if field.type is int}
@@ -76,7 +77,7 @@ def standard_name(field: str) -> str:
 
 def label_of(field: str) -> str:
     """With its unit, such as "Depth (m)". A user's own field keeps its name."""
-    return LABELS.get(field, field)
+    return tr(LABELS[field]) if field in LABELS else field
 
 
 def quantity_and_unit(field: str) -> tuple[str, str]:

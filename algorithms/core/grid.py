@@ -19,6 +19,7 @@ from .outline import contains, convex_outline, touches_cells
 from .parallel import blocks
 from .progress import Progress
 from .table import Array, Sampler
+from .translation import tr
 
 Bounds = tuple[float, float, float, float]
 
@@ -54,8 +55,14 @@ class Grid:
         if area * bytes_per_cell > MAX_BYTES * cell**2:
             enough = round_up(math.sqrt(area * bytes_per_cell / MAX_BYTES) * 1.02)
             raise CptError(
-                f"A cell size of {cell:g} m gives {area / cell**2:,.0f} cells, past this tool's "
-                f"limit of {MAX_BYTES // bytes_per_cell:,}. Use {enough:g} m or a smaller extent."
+                tr(
+                    "A cell size of {cell:g} m gives {area:,.0f} cells, past this tool's limit of "
+                    "{max_bytes:,}. Use {enough:g} m or a smaller extent.",
+                    cell=cell,
+                    area=area / cell**2,
+                    max_bytes=MAX_BYTES // bytes_per_cell,
+                    enough=enough,
+                )
             )
         # The tolerance keeps 0.3 / 0.1 from gaining a cell.
         west, south = (math.floor(edge / cell + 1e-6) for edge in (x_min, y_min))
@@ -99,7 +106,9 @@ class Raster:
         """A band for each sampler, of its values at the centres of the cells."""
         count = grid.width * grid.height
         if 4 * count * len(samplers) > MAX_BYTES:
-            raise CptError(f"{count:,} cells are too many to read at once. Clip the raster.")
+            raise CptError(
+                tr("{count:,} cells are too many to read at once. Clip the raster.", count=count)
+            )
         bands = np.empty((len(samplers), count), np.float32)
         for block in blocks(count, _CELLS_AT_ONCE):
             centres = grid.centres(np.arange(block.start, block.stop))
@@ -162,7 +171,9 @@ class MapRequest:
         outline = None
         if self.max_distance:
             reach = self.max_distance
-            progress.note(f"Cells farther than {reach:g} m from any data are left empty.")
+            progress.note(
+                tr("Cells farther than {reach:g} m from any data are left empty.", reach=reach)
+            )
         elif self.mask is not None:
             reach = math.inf
         else:
@@ -170,8 +181,13 @@ class MapRequest:
             fringe = max(fringe, _MIN_FRINGE * grid.cell)
             outline, reach = convex_outline(points, fringe), max(reach, fringe)
             progress.note(
-                f"The map stops {fringe:g} m outside the data's outline, and {reach:g} m from the "
-                "nearest data within it. For another area, give a mask or a maximum distance."
+                tr(
+                    "The map stops {fringe:g} m outside the data's outline, and {reach:g} m from "
+                    "the nearest data within it. For another area, give a mask or a maximum "
+                    "distance.",
+                    fringe=fringe,
+                    reach=reach,
+                )
             )
         return MapArea(
             grid, cKDTree(points), max(reach, grid.cell), self.mask, outline, self.is_tile
@@ -225,8 +241,10 @@ class MapArea:
             progress.update(block.stop / count)
         if is_empty and not self.may_be_empty:
             raise CptError(
-                "No cell of the extent or mask is near the data. Check their CRS, or raise "
-                "MAX_DISTANCE. If it is a tile that may be empty, set TILE."
+                tr(
+                    "No cell of the extent or mask is near the data. Check their CRS, or raise "
+                    "MAX_DISTANCE. If it is a tile that may be empty, set TILE."
+                )
             )
         return bands.reshape(band_count, *self.grid.shape)
 

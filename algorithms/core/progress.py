@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from .errors import CancelledError
+from .translation import tr
 
 
 class Listener(Protocol):
@@ -37,7 +38,7 @@ class Progress:
     def check(self) -> None:
         """Raise CancelledError if the user has asked to stop."""
         if self.listener and self.listener.is_cancelled():
-            raise CancelledError("Cancelled. No output was written.")
+            raise CancelledError(tr("Cancelled. No output was written."))
 
     def update(self, fraction: float) -> None:
         """Show how much of this stretch is done, from 0 to 1, and `check`."""

@@ -13,6 +13,7 @@ from .errors import CptError, Need, counted, some_of
 from .fields import MEASURED_FIELDS
 from .progress import Progress
 from .table import Array, Columns, distinct_texts, filled, run_starts, take, text_array
+from .translation import tr
 
 REQUIRED_FIELDS = ("hole_id", "depth", "qc")
 # Readings farther apart than this have a gap between them, unless the whole sounding is as sparse.
@@ -43,17 +44,21 @@ class Soundings:
         missing = [name for name in REQUIRED_FIELDS if name not in columns]
         if missing:
             raise CptError(
-                f"The readings have no field named {some_of(missing)}.", need=Need.FIELD_NAMES
+                tr("The readings have no field named {names}.", names=some_of(missing)),
+                need=Need.FIELD_NAMES,
             )
         names, codes = distinct_texts(columns["hole_id"])
         ids, recoded = np.unique(text_array(names), return_inverse=True)
         codes = recoded[codes]
         rows = np.flatnonzero((ids != "")[codes] & np.isfinite(columns["depth"]))
         if not len(rows):
-            raise CptError("The input has no readings with a hole_id and a depth.")
+            raise CptError(tr("The input has no readings with a hole_id and a depth."))
         if len(rows) < len(codes):
             progress.warn(
-                f"Left out {counted(len(codes) - len(rows), 'reading')} with no hole_id or depth."
+                tr(
+                    "Left out {readings} with no hole_id or depth.",
+                    readings=counted(len(codes) - len(rows), "reading"),
+                )
             )
         progress.check()
         rows = _in_order(rows, codes, columns["depth"])
@@ -147,7 +152,7 @@ def synthetic_to_leave_out(synthetic: Array, progress: Progress) -> Array:
     is_synthetic = synthetic > 0
     if not is_synthetic.all():
         return is_synthetic
-    progress.warn("All these readings are synthetic. The result is no evidence of the ground.")
+    progress.warn(tr("All these readings are synthetic. The result is no evidence of the ground."))
     return ~is_synthetic
 
 
@@ -156,8 +161,11 @@ def one_datum(datums: Array) -> str:
     stated = set(distinct_texts(datums)[0] if datums.dtype == object else []) - {""}
     if len({name.casefold() for name in stated}) > 1:
         raise CptError(
-            f"The levels refer to different vertical datums ({some_of(sorted(stated))}). Select "
-            "the holes of one datum, or convert the levels and give them all the same datum."
+            tr(
+                "The levels refer to different vertical datums ({names}). Select the holes of one "
+                "datum, or convert the levels and give them all the same datum.",
+                names=some_of(sorted(stated)),
+            )
         )
     return min(stated, default="")
 

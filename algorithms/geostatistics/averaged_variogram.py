@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from ..core.table import Array
+from ..core.translation import tr
 from ..io.model_files import Content, numbers
 from .variogram import MODELS, Variogram, metres_text
 
@@ -90,8 +91,14 @@ class AveragedVariogram(Variogram):
         """For a report, with each model's probability."""
         models = ", ".join(f"{name} {weight:.0%}" for name, weight in self.weights.items())
         reach = self.distance_at(self.nugget + 0.95 * self.partial_sill)
-        return (
-            f"the mean of the plausible models ({models}), nugget {self.nugget:.4g}, partial sill "
-            f"{self.partial_sill:.4g} (total sill {self.sill:.4g}), practical range "
-            f"{metres_text(reach)}{self._anisotropy_text}"
+        return tr(
+            "the mean of the plausible models ({models}), nugget {nugget:.4g}, partial sill "
+            "{partial_sill:.4g} (total sill {sill:.4g}), practical range "
+            "{metres_text}{anisotropy_text}",
+            models=models,
+            nugget=self.nugget,
+            partial_sill=self.partial_sill,
+            sill=self.sill,
+            metres_text=metres_text(reach),
+            anisotropy_text=self._anisotropy_text,
         )

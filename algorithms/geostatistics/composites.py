@@ -14,6 +14,7 @@ from ..core.errors import CptError
 from ..core.parallel import map_jobs
 from ..core.progress import Progress
 from ..core.table import Array
+from ..core.translation import tr
 from .sample_variogram import LAG_COUNT, SampleVariogram, fit_sills, usual_cutoff
 from .variogram import Variogram, correlation
 
@@ -47,7 +48,7 @@ class Composites:
         """`xy` is by hole. Holes with no value drop out."""
         known = np.isfinite(height + values[:, 0] + xy[hole, 0])
         if not known.any():
-            raise CptError("No point has a position, an elevation and a value.")
+            raise CptError(tr("No point has a position, an elevation and a value."))
         progress = progress or Progress()
         has_values = np.bincount(hole[known], minlength=len(xy)) > 0
         holes, hole = np.flatnonzero(has_values), (np.cumsum(has_values) - 1)[hole[known]]
@@ -117,7 +118,12 @@ def require_few_levels(count: int, step: float) -> None:
     """Refuse a step (m) that gives more than MAX_LEVELS."""
     if count > MAX_LEVELS:
         raise CptError(
-            f"Steps of {step:g} m give {count:,} levels, past the limit of {MAX_LEVELS:,}."
+            tr(
+                "Steps of {step:g} m give {count:,} levels, past the limit of {max_levels:,}.",
+                step=step,
+                count=count,
+                max_levels=MAX_LEVELS,
+            )
         )
 
 
@@ -130,7 +136,10 @@ def fit_layered(
     """One model for both directions, with a range for each."""
     if not len(across.pairs) or not len(down.pairs):
         raise CptError(
-            "A 3D variogram needs several holes at the same levels, and several levels in a hole."
+            tr(
+                "A 3D variogram needs several holes at the same levels, and several levels in a "
+                "hole."
+            )
         )
 
     def ranges(sample: SampleVariogram, beyond: float) -> Array:
@@ -155,7 +164,7 @@ def fit_layered(
 def fit_one_direction(sample: SampleVariogram, models: Sequence[str]) -> Variogram:
     """The best of these models for one sample variogram, by weighted least squares."""
     if not len(sample.pairs):
-        raise CptError("There are no pairs of points in that direction.")
+        raise CptError(tr("There are no pairs of points in that direction."))
     ranges = np.geomspace(sample.distance.min(), 4 * sample.distance.max(), 5 * _RANGE_STEPS)
     _, nugget, partial_sill, reach, model = min(
         (*fit_sills([sample], [1 - correlation(model, sample.distance / reach)]), reach, model)

@@ -7,6 +7,7 @@ import numpy as np
 from ..core.errors import CptError
 from ..core.progress import Progress
 from ..core.table import Array, Columns, text_array
+from ..core.translation import tr
 from .composites import Composites, fit_layered, fit_one_direction
 from .fitting import residuals
 from .kriging import KrigingOptions
@@ -66,10 +67,15 @@ def explore_points(
     """Sample variograms in plan, out to `cutoff` metres or the usual, and their model."""
     if HOLE_EFFECT in options.models:
         raise CptError(
-            "The hole-effect model is not valid in plan. Use it with DIRECTION vertical."
+            tr("The hole-effect model is not valid in plan. Use it with DIRECTION vertical.")
         )
     if len(data) > MAX_POINTS:
-        raise CptError(f"A sample variogram takes {MAX_POINTS:,} points at most. Select a part.")
+        raise CptError(
+            tr(
+                "A sample variogram takes {max_points:,} points at most. Select a part.",
+                max_points=MAX_POINTS,
+            )
+        )
     data = data.cleaned(progress)
     model, scores = best_variogram(data, options, progress.part(0, 0.3))
     for_kriging = kriging_variogram(data, options, progress.part(0.3, 0.5), model)
@@ -102,7 +108,9 @@ def explore_holes(
 ) -> Exploration:
     """Horizontal and vertical variograms with one 3D model, or the vertical one alone."""
     if set(models) & set(UNBOUNDED_MODELS) or (HOLE_EFFECT in models and not is_vertical):
-        raise CptError(f"The {models[0]} model cannot be used in 3D. Choose another.")
+        raise CptError(
+            tr("The {models} model cannot be used in 3D. Choose another.", models=models[0])
+        )
     if is_vertical:
         down = composites.vertical_variogram(cutoff)
         model = fit_one_direction(down, models)

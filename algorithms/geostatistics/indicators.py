@@ -11,6 +11,7 @@ from ..core.errors import CptError
 from ..core.grid import MapRequest, Raster
 from ..core.progress import Progress
 from ..core.table import Array
+from ..core.translation import tr
 from .kriging import KrigingOptions, informed_distance
 from .model_choice import FittedKriging, fit_kriging
 from .observations import Observations, require_support
@@ -59,7 +60,9 @@ def krige_indicators(
     indicators = np.cumsum(classes.indicators, axis=1)[:, :-1] if thresholds else classes.indicators
     names = [f"at or below {limit:g}" for limit in thresholds] or classes.names
     if len(np.unique(classes.index[classes.index >= 0])) < 2:
-        raise CptError("All the values fall in one class. Choose THRESHOLDS within their range.")
+        raise CptError(
+            tr("All the values fall in one class. Choose THRESHOLDS within their range.")
+        )
     data = [Observations.of(points, column).cleaned(progress) for column in indicators.T]
     require_support(data[0], options.drift)
     points, cell_bytes = data[0].points, 4 * (len(names) + 2)
@@ -100,11 +103,15 @@ def krige_indicators(
         float(np.bincount(observed).max() / len(observed)),
     )
     progress.note(
-        f"In cross-validation, {accuracy:.0%} of the points get their class. The commonest class "
-        f"has {commonest:.0%}."
+        tr(
+            "In cross-validation, {accuracy:.0%} of the points get their class. The commonest "
+            "class has {commonest:.0%}.",
+            accuracy=accuracy,
+            commonest=commonest,
+        )
     )
     if accuracy <= commonest:
-        progress.warn("The likeliest class is no better a guess than the commonest one.")
+        progress.warn(tr("The likeliest class is no better a guess than the commonest one."))
     bands = area.evaluate(evaluate, len(names) + 2, np.float32, progress.part(0.3, 1))
     probability = Raster(area.grid, names, bands[:-2])
     likeliest = replace(probability, names=["Likeliest class"], bands=bands[-2:-1])

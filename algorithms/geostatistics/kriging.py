@@ -9,6 +9,7 @@ from typing import TypeAlias
 import numpy as np
 
 from ..core.errors import CptError
+from ..core.translation import tr
 from .fitting import Constraints
 from .nearest import NearestKriging
 from .observations import Observations
@@ -72,16 +73,31 @@ def require_solvable(data: Observations, model: str, neighbours: int) -> None:
     is_local = 0 < neighbours < len(data)
     if model in UNBOUNDED_MODELS:
         if is_local:
-            raise CptError(f"The {model} model uses all points. Set NEIGHBOURS to 0.")
+            raise CptError(
+                tr("The {model} model uses all points. Set NEIGHBOURS to 0.", model=model)
+            )
         if data.errors.any() or len(data) > MAX_UNBOUNDED_POINTS:
             raise CptError(
-                f"The {model} model takes no measurement errors, and {MAX_UNBOUNDED_POINTS:,} "
-                "points at most. Choose a model with a sill."
+                tr(
+                    "The {model} model takes no measurement errors, and {max_unbounded_points:,} "
+                    "points at most. Choose a model with a sill.",
+                    model=model,
+                    max_unbounded_points=MAX_UNBOUNDED_POINTS,
+                )
             )
     elif is_local and neighbours > MAX_NEIGHBOURS:
-        raise CptError(f"NEIGHBOURS can be {MAX_NEIGHBOURS} at most. Use 0 for automatic.")
+        raise CptError(
+            tr(
+                "NEIGHBOURS can be {max_neighbours} at most. Use 0 for automatic.",
+                max_neighbours=MAX_NEIGHBOURS,
+            )
+        )
     elif not is_local and neighbours != AUTOMATIC and len(data) > MAX_GLOBAL_POINTS:
         raise CptError(
-            f"{len(data):,} points are too many to solve at once (the limit is "
-            f"{MAX_GLOBAL_POINTS:,}). Set NEIGHBOURS to 0, which uses them all in patches."
+            tr(
+                "{count:,} points are too many to solve at once (the limit is "
+                "{max_global_points:,}). Set NEIGHBOURS to 0, which uses them all in patches.",
+                count=len(data),
+                max_global_points=MAX_GLOBAL_POINTS,
+            )
         )

@@ -11,6 +11,7 @@ from ..core.fields import label_of, standard_name
 from ..core.grid import MapRequest, Raster
 from ..core.progress import Progress
 from ..core.table import Array, Sampler, as_text, factorise, sampled
+from ..core.translation import tr
 from .kriging import KrigingOptions, informed_distance
 from .model_choice import FittedKriging, fit_kriging, warn_if_unstructured
 from .observations import Observations, distinct_positions, require_support
@@ -60,7 +61,10 @@ def one_per_position(
         ]
         if len(distinct) > 1 and not horizon:
             raise CptError(
-                f"These are picks of several horizons. Set HORIZON to one: {some_of(names, 12)}."
+                tr(
+                    "These are picks of several horizons. Set HORIZON to one: {names}.",
+                    names=some_of(names, 12),
+                )
             )
         chosen = (
             distinct.tolist().index(horizon)
@@ -69,7 +73,7 @@ def one_per_position(
         )
         rows, name = np.flatnonzero(codes == chosen), f"{name}: {names[chosen]}"
     elif horizon:
-        raise CptError("HORIZON is set, but the layer has no horizon or name field.")
+        raise CptError(tr("HORIZON is set, but the layer has no horizon or name field."))
 
     valued = rows[np.isfinite(data.values[rows]) & np.isfinite(data.points[rows]).all(axis=1)]
     first, place = distinct_positions(data.points[valued])
@@ -87,8 +91,12 @@ def one_per_position(
     )
     if varies or len(valued) > 4 * len(first):
         raise StackedError(
-            f"These {len(valued):,} points are stacked at {len(first):,} positions, like readings "
-            "down a hole.",
+            tr(
+                "These {count:,} points are stacked at {other_count:,} positions, like readings "
+                "down a hole.",
+                count=len(valued),
+                other_count=len(first),
+            ),
             need=Need.ONE_VALUE_PER_HOLE,
         )
     return data.take(rows), name
@@ -141,7 +149,13 @@ def krige_map(
     observed = checks.observed if transform == "none" else np.exp(checks.observed)
     predicted, sd = _way_back(checks.predicted, checks.variance, transform)
     rmse = Validation(observed, np.clip(predicted, *limits), sd**2).rmse
-    progress.note(f"Cross-validation RMSE: {rmse:.4g}. {fitted.validation_method}")
+    progress.note(
+        tr(
+            "Cross-validation RMSE: {rmse:.4g}. {validation_method}",
+            rmse=rmse,
+            validation_method=fitted.validation_method,
+        )
+    )
     bands = area.evaluate(predict, 2, np.float64, progress.part(0.25, 1))
     mean, deviation = (Raster(area.grid, [name], band[None]) for band in bands)
     return KrigedMap(fitted, mean, deviation, transform, rmse, predict)
@@ -164,7 +178,14 @@ def _require_within(values: Array, limits: Limits, name: str) -> None:
     ):
         if count := int(beyond.sum()):
             raise CptError(
-                f"{name} is {side} the {parameter} of {limit:g} at {counted(count, 'point')}."
+                tr(
+                    "{name} is {side} the {parameter} of {limit:g} at {points}.",
+                    name=name,
+                    side=side,
+                    parameter=parameter,
+                    limit=limit,
+                    points=counted(count, "point"),
+                )
             )
 
 
@@ -174,12 +195,22 @@ def _limits_text(name: str, limits: Limits) -> str:
         for side, limit in zip(("below", "above"), limits, strict=True)
         if np.isfinite(limit)
     )
-    return f"{name} is not mapped {held}. The advanced parameters set other limits."
+    return tr(
+        "{name} is not mapped {held}. The advanced parameters set other limits.",
+        name=name,
+        held=held,
+    )
 
 
 def _logarithms(data: Observations, name: str) -> Observations:
     if count := int((data.values <= 0).sum()):
-        raise CptError(f"{count} values of {name} are not positive, so they have no logarithm.")
+        raise CptError(
+            tr(
+                "{count} values of {name} are not positive, so they have no logarithm.",
+                count=count,
+                name=name,
+            )
+        )
     return replace(data, values=np.log(data.values), errors=np.log1p(data.errors / data.values**2))
 
 

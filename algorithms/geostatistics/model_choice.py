@@ -10,6 +10,7 @@ from ..core.errors import CptError
 from ..core.grid import bridged_distances
 from ..core.progress import Progress
 from ..core.table import over_runs, run_starts
+from ..core.translation import tr
 from .averaging import Prior, average_variograms
 from .fitting import fit_variogram
 from .kriging import Kriging, KrigingOptions, build_kriging, require_solvable
@@ -33,12 +34,14 @@ class FittedKriging:
     @property
     def validation_method(self) -> str:
         """A sentence on how the cross-validation was done."""
-        text = f"{len(self.validation.observed):,} points were cross-validated"
+        text = tr("{count:,} points were cross-validated", count=len(self.validation.observed))
         if not self.crowded:
             return f"{text}."
-        return (
-            f"{text}, {self.crowded:,} of them without their close neighbours, so that they "
-            "are predicted over the distances that the map has to bridge."
+        return tr(
+            "{text}, {crowded:,} of them without their close neighbours, so that they are "
+            "predicted over the distances that the map has to bridge.",
+            text=text,
+            crowded=self.crowded,
         )
 
 
@@ -122,11 +125,11 @@ def _fitted(
 def _require_fittable(data: Observations, options: KrigingOptions, progress: Progress) -> None:
     require_support(data, options.drift)
     if not options.models:
-        raise CptError("Choose a variogram model.")
+        raise CptError(tr("Choose a variogram model."))
     for model in options.models:
         require_solvable(data, model, options.neighbours)
     if Trend(data, options.drift).is_reduced:
-        progress.note("The points lie along a line, so no drift is fitted across it.")
+        progress.note(tr("The points lie along a line, so no drift is fitted across it."))
 
 
 def warn_if_unstructured(validation: Validation, name: str, progress: Progress) -> None:
@@ -134,14 +137,29 @@ def warn_if_unstructured(validation: Validation, name: str, progress: Progress) 
     values = validation.observed
     commonest = np.unique(values, return_counts=True)[1].max() / len(values)
     if commonest == 1:
-        progress.warn(f"Every value of {name} is {values[0]:g}, so its map is constant.")
+        progress.warn(
+            tr(
+                "Every value of {name} is {values:g}, so its map is constant.",
+                name=name,
+                values=values[0],
+            )
+        )
         return
     if commonest > 0.5:
         progress.warn(
-            f"{commonest:.0%} of the values of {name} are equal, which suits kriging badly."
+            tr(
+                "{commonest:.0%} of the values of {name} are equal, which suits kriging badly.",
+                commonest=commonest,
+                name=name,
+            )
         )
     if validation.rmse > 0.95 * validation.rmse_of_mean:
         progress.warn(
-            f"{name} shows no spatial structure: kriging (RMSE {validation.rmse:.3g}) is no better "
-            f"than the mean ({validation.rmse_of_mean:.3g}). Do not read local detail from the map."
+            tr(
+                "{name} shows no spatial structure: kriging (RMSE {rmse:.3g}) is no better than "
+                "the mean ({rmse_of_mean:.3g}). Do not read local detail from the map.",
+                name=name,
+                rmse=validation.rmse,
+                rmse_of_mean=validation.rmse_of_mean,
+            )
         )

@@ -11,6 +11,7 @@ from scipy.linalg import eigh
 from ..core.errors import CptError, counted
 from ..core.progress import Progress
 from ..core.table import Array, group_means, over_runs, run_starts
+from ..core.translation import tr
 
 DRIFTS = ("none", "linear", "quadratic")
 # Points within a millimetre are at one position.
@@ -62,15 +63,20 @@ class Observations:
         )
         if not usable.all():
             progress.warn(
-                f"Skipped {counted(int((~usable).sum()), 'point')} with no value or position."
+                tr(
+                    "Skipped {points} with no value or position.",
+                    points=counted(int((~usable).sum()), "point"),
+                )
             )
         data = self.take(np.flatnonzero(usable))
         first, place = distinct_positions(data.points)
         if len(first) == len(data):
             return data
         progress.warn(
-            f"Merged {counted(len(data) - len(first), 'point')} with others at the same position, "
-            "taking the mean."
+            tr(
+                "Merged {points} with others at the same position, taking the mean.",
+                points=counted(len(data) - len(first), "point"),
+            )
         )
         weights = 1 / (data.errors + 1e-12)
         total = np.bincount(place, weights)
@@ -153,9 +159,14 @@ def supports(data: Observations, drift: str) -> bool:
 def require_support(data: Observations, drift: str) -> None:
     """Refuse points that are too few for kriging, or for this drift."""
     if len(data) < 3:
-        raise CptError(f"Kriging needs 3 or more points with a value; there are {len(data)}.")
+        raise CptError(
+            tr("Kriging needs 3 or more points with a value; there are {count}.", count=len(data))
+        )
     if not supports(data, drift):
         raise CptError(
-            f"These {len(data)} points cannot fix the drift: they are too few, or a drift raster "
-            "is constant. Choose a simpler DRIFT."
+            tr(
+                "These {count} points cannot fix the drift: they are too few, or a drift raster "
+                "is constant. Choose a simpler DRIFT.",
+                count=len(data),
+            )
         )

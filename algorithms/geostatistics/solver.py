@@ -10,6 +10,7 @@ from ..core.errors import CptError
 from ..core.parallel import blocks, map_jobs
 from ..core.progress import Progress
 from ..core.table import Array
+from ..core.translation import tr
 from .observations import Observations, Trend
 from .variogram import Variogram
 
@@ -30,7 +31,7 @@ def inverse_factor(covariance: Array, sill: float) -> Array:
         factor, failed = lapack.dpotrf(jittered, lower=True)
         if not failed and np.diag(factor).min() ** 2 > 1e-9 * sill:
             return np.asarray(lapack.dtrtri(factor, lower=True, overwrite_c=True)[0])
-    raise CptError("The kriging equations have no solution. Give the variogram a nugget.")
+    raise CptError(tr("The kriging equations have no solution. Give the variogram a nugget."))
 
 
 def orthonormal_terms(whitened: Array) -> tuple[Array, Array]:

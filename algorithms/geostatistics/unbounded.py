@@ -11,6 +11,7 @@ from ..core.optional import require
 from ..core.parallel import blocks, map_jobs
 from ..core.progress import Progress
 from ..core.table import Array
+from ..core.translation import tr
 from .fitting import Constraints, residuals
 from .observations import Observations, Trend
 from .sample_variogram import fit_sills, sample_variogram, usual_cutoff
@@ -55,7 +56,7 @@ class UnboundedKriging:
         self._points = variogram.scaled(data.points - self._origin)
         self._terms = self._trend.terms(data.points, data.covariates)
         self._has_drift = self._terms.shape[1] > 1
-        self._pykrige = require("pykrige", f"The {variogram.model} model")
+        self._pykrige = require("pykrige", tr("The {model} model", model=variogram.model))
 
     @cached_property
     def _peer(self) -> Any:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..core.errors import CptError
 from ..core.table import Array
+from ..core.translation import tr
 from ..io.model_files import Content, numbers
 
 MODELS = ("spherical", "exponential", "gaussian")
@@ -63,7 +64,9 @@ class Variogram:
 
     def __post_init__(self) -> None:
         if not (self.range > 0 and min(self.nugget, self.partial_sill) >= 0 and self.sill > 0):
-            raise CptError("A variogram needs a positive range, and a nugget or a partial sill.")
+            raise CptError(
+                tr("A variogram needs a positive range, and a nugget or a partial sill.")
+            )
 
     @property
     def sill(self) -> float:
@@ -113,21 +116,37 @@ class Variogram:
 
     def describe(self) -> str:
         """The model and its parameters, for a report."""
-        text = (
-            f"{self.model}, nugget {self.nugget:.4g}, partial sill {self.partial_sill:.4g} "
-            f"(total sill {self.sill:.4g}), practical range {metres_text(self.range)}"
+        text = tr(
+            "{model}, nugget {nugget:.4g}, partial sill {partial_sill:.4g} (total sill "
+            "{sill:.4g}), practical range {metres_text}",
+            model=self.model,
+            nugget=self.nugget,
+            partial_sill=self.partial_sill,
+            sill=self.sill,
+            metres_text=metres_text(self.range),
         )
         if self.model in UNBOUNDED_MODELS:
             rise = f"{self.partial_sill / self.range**self.exponent:.4g} h^{self.exponent:.3g}"
-            text = f"{self.model}, nugget {self.nugget:.4g} plus {rise} at h metres"
+            text = tr(
+                "{model}, nugget {nugget:.4g} plus {rise} at h metres",
+                model=self.model,
+                nugget=self.nugget,
+                rise=rise,
+            )
         text += self._anisotropy_text
         if self.vertical_range:
-            text += f", vertical range {self.vertical_range:.3g} m"
+            text += tr(
+                ", vertical range {vertical_range:.3g} m", vertical_range=self.vertical_range
+            )
         return text
 
     @property
     def _anisotropy_text(self) -> str:
-        text = f" along azimuth {self.azimuth:g}° and {self.ratio:.3g} times shorter across"
+        text = tr(
+            " along azimuth {azimuth:g}° and {ratio:.3g} times shorter across",
+            azimuth=self.azimuth,
+            ratio=self.ratio,
+        )
         return text if self.ratio != 1 else ""
 
     @classmethod

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core.errors import CptError
+from ..core.translation import tr
 from ..io.model_files import Content, load_model
 from .averaged_variogram import AveragedVariogram
 from .variogram import Variogram
@@ -37,8 +38,14 @@ def load_variogram(path: Path, of: str) -> Variogram:
         of = "values" if fitted_to == "values" else "indicators"
     if fitted_to not in ("", of):
         raise CptError(
-            f"{path.name} is a variogram of {fitted_to}, but this run kriges {of}. Krige "
-            f"{fitted_to}, or run 'Variogram' again {_SETTINGS[of]}."
+            tr(
+                "{path} is a variogram of {fitted_to}, but this run kriges {of}. Krige "
+                "{fitted_to}, or run 'Variogram' again {settings}.",
+                path=path.name,
+                fitted_to=fitted_to,
+                of=of,
+                settings=_SETTINGS[of],
+            )
         )
     return variogram
 

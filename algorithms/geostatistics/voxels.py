@@ -15,6 +15,7 @@ from ..core.grid import Grid, MapRequest, round_up
 from ..core.progress import Progress
 from ..core.spacing import collocated_groups
 from ..core.table import Array, Columns, Sampler, group_means, text_array
+from ..core.translation import tr
 from .composites import Composites, fit_layered, require_few_levels
 from .elevation import ground_at, krige_ground
 from .kriging_3d import Kriging3d
@@ -109,7 +110,7 @@ def composite(
     progress.check()
     located = np.isfinite(data.xy[:, 0] + data.elevation)
     if not located.any():
-        raise CptError("No point has both a position and an elevation.")
+        raise CptError(tr("No point has both a position and an elevation."))
     first, hole = distinct_positions(data.xy[located])
     xy, elevation = data.xy[located][first], data.elevation[located]
     progress.check()
@@ -133,7 +134,10 @@ def voxel_model(
     progress.check()
     if len(composites.xy) < 3:
         raise CptError(
-            f"A 3D model needs 3 or more holes with values; there are {len(composites.xy)}."
+            tr(
+                "A 3D model needs 3 or more holes with values; there are {count}.",
+                count=len(composites.xy),
+            )
         )
     heights = data.elevation[np.isfinite(data.elevation + data.values[:, 0])]
     highest, lowest = bin_index(np.array([heights.max(), heights.min()]), step).tolist()
@@ -146,15 +150,23 @@ def voxel_model(
     kriged_ground = krige_ground(holes, ground_levels, progress.part(0, 0))
     if not (options.dem or kriged_ground):
         progress.warn(
-            "The points have no depth and there is no DEM, so the model is not clipped to the "
-            "ground."
+            tr(
+                "The points have no depth and there is no DEM, so the model is not clipped to the "
+                "ground."
+            )
         )
 
     kriging = _fit(composites, options, progress)
     for variogram in kriging.variograms[:1]:
         progress.note(
-            f"{composites.is_known.sum():,} composites of {step:g} m in {len(composites.xy)} "
-            f"holes. Variogram: {variogram.describe()}."
+            tr(
+                "{count:,} composites of {step:g} m in {other_count} holes. Variogram: "
+                "{description}.",
+                count=composites.is_known.sum(),
+                step=step,
+                other_count=len(composites.xy),
+                description=variogram.describe(),
+            )
         )
     scores = _validate(composites, options, bool(data.classes), progress.part(0, 0.15))
 
@@ -183,7 +195,7 @@ def voxel_model(
     bands = bands.reshape(variables, len(levels), *area.grid.shape)
     if np.isnan(bands[0]).all() and not request.is_tile:
         raise CptError(
-            "No voxel lies below the ground and near the data. Check the DEM and the extent."
+            tr("No voxel lies below the ground and near the data. Check the DEM and the extent.")
         )
     # The levels follow from the data alone, so that every tile of a model has the same bands.
     estimates, sd = (bands, None) if data.classes else (bands[:1], bands[1])
@@ -238,7 +250,7 @@ def _validate(
         observed.append(test.values[hole, level])
         guesses.append([kriged[:, level, hole].T, train.values[nearest, level], typical[level]])
     if not sum(map(len, observed)):
-        progress.warn("There are too few holes to cross-validate the model.")
+        progress.warn(tr("There are too few holes to cross-validate the model."))
         return {}
     truth, predictions = np.concatenate(observed), np.concatenate(guesses, axis=1)
     names = (
@@ -253,11 +265,18 @@ def _validate(
     scores = dict(zip(names, results.tolist(), strict=True))
     listed = ", ".join(f"{name.lower()} {score:.3f}" for name, score in scores.items())
     progress.note(
-        f"Cross-validation {'accuracy' if is_classes else 'RMSE'}, over {len(truth):,} composites: "
-        f"{listed}."
+        tr(
+            "Cross-validation {value}, over {count:,} composites: {listed}.",
+            value="accuracy" if is_classes else "RMSE",
+            count=len(truth),
+            listed=listed,
+        )
     )
     if (results.argmax() if is_classes else results.argmin()) != 0:
         progress.warn(
-            "Kriging is no better here than a plain guess. Do not read local detail from the model."
+            tr(
+                "Kriging is no better here than a plain guess. Do not read local detail from the "
+                "model."
+            )
         )
     return scores

@@ -11,6 +11,7 @@ from shapely.geometry import LineString, Point
 from ..core.errors import CptError
 from ..core.outline import contains
 from ..core.table import Array, run_starts
+from ..core.translation import tr
 
 # shapely 1.8 takes one point at a time.
 _TAKES_ARRAYS = hasattr(shapely, "line_locate_point")
@@ -36,7 +37,7 @@ class Alignment:
             line = LineString(vertices)
             if line.length > _MIN_LENGTH:
                 return cls(line)
-        raise CptError(f"The line {name} has no length.")
+        raise CptError(tr("The line {name} has no length.", name=name))
 
     @property
     def length(self) -> float:

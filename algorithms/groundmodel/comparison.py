@@ -7,6 +7,7 @@ import numpy as np
 from ..core.errors import CptError
 from ..core.progress import Progress
 from ..core.table import Array, filled
+from ..core.translation import tr
 from ..geostatistics.elevation import ElevationKriging
 from ..geostatistics.observations import Observations
 from ..stratigraphy.manual import index_among
@@ -81,5 +82,5 @@ def compare_with_reference(model: GroundModel, reference: Picks) -> list[Compari
             )
         )
     if not comparisons:
-        raise CptError("The reference picks have no elevations to compare with.")
+        raise CptError(tr("The reference picks have no elevations to compare with."))
     return comparisons

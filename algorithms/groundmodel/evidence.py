@@ -9,6 +9,7 @@ import numpy as np
 from ..core.errors import CptError, counted, some_of
 from ..core.progress import Progress
 from ..core.table import Array, filled
+from ..core.translation import tr
 from ..geostatistics.elevation import ASSUMED_RELIEF, MIN_PICKS_TO_FIT, ElevationKriging
 from ..geostatistics.kriging import Kriging, build_kriging
 from ..geostatistics.observations import Observations, distinct_positions
@@ -40,13 +41,18 @@ class Evidence:
         rises = is_absent | is_silent | (status == PREDRILLED)
         side = np.select([rises, status == NOT_REACHED], [1, -1], 0)
         if np.isnan(level).all():
-            raise CptError(f"'{name}' has no pick with an elevation or a bound.")
+            raise CptError(tr("'{name}' has no pick with an elevation or a bound.", name=name))
         level = _without_overruled(picks, row, xy, level, side, progress)
         evidence = cls(xy, level, side, np.where(side, 0.0, filled(picks.sd[row], 0.0) ** 2))
         if (count := int(evidence.is_found.sum())) < MIN_PICKS_TO_FIT:
             progress.warn(
-                f"'{name}' was found in only {counted(count, 'hole')}, too few to fit a "
-                f"variogram. Its uncertainty leans on an assumed {ASSUMED_RELIEF:g} m."
+                tr(
+                    "'{name}' was found in only {holes}, too few to fit a variogram. Its "
+                    "uncertainty leans on an assumed {assumed_relief:g} m.",
+                    name=name,
+                    holes=counted(count, "hole"),
+                    assumed_relief=ASSUMED_RELIEF,
+                )
             )
         return evidence
 
@@ -94,9 +100,12 @@ def _without_overruled(
     np.fmin.at(ceiling, place, np.where(side <= 0, level + allowed, np.nan))
     if (disagrees := (floor - ceiling > _DISAGREEMENT)[place]).any():
         progress.warn(
-            f"Holes at one place disagree on '{picks.names[row]}': "
-            f"{some_of(picks.ids[disagrees], 8)}. The surface follows a manual pick there, or "
-            "else the picks that found it."
+            tr(
+                "Holes at one place disagree on '{names}': {other_names}. The surface follows a "
+                "manual pick there, or else the picks that found it.",
+                names=picks.names[row],
+                other_names=some_of(picks.ids[disagrees], 8),
+            )
         )
     has_manual = np.bincount(place, picks.is_manual[row])[place] > 0
     return np.where(has_manual & ~picks.is_manual[row], np.nan, level)

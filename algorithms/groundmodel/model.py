@@ -16,6 +16,7 @@ from ..core.errors import CptError
 from ..core.grid import Grid, Raster
 from ..core.progress import Progress
 from ..core.table import Array, Columns, Sampler
+from ..core.translation import tr
 from ..geostatistics.elevation import ground_at, krige_ground
 from ..geostatistics.kriging import Kriging
 from ..stratigraphy.pick_record import record_picks
@@ -188,8 +189,10 @@ class GroundModel(ModelRecord):
     def _known_picks(self) -> Picks:
         if self.hole_picks is None:
             raise CptError(
-                "These surfaces have no record of their picks. Make them again with 'Surfaces "
-                "from picks'."
+                tr(
+                    "These surfaces have no record of their picks. Make them again with 'Surfaces "
+                    "from picks'."
+                )
             )
         return self.hole_picks
 
@@ -213,5 +216,5 @@ class GroundModel(ModelRecord):
 def _points(xy: ArrayLike) -> Array:
     points = np.atleast_2d(np.asarray(xy, dtype=float))
     if points.shape[1:] != (2,):
-        raise CptError("xy needs a row of x and y for each point.")
+        raise CptError(tr("xy needs a row of x and y for each point."))
     return points

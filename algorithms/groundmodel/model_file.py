@@ -11,6 +11,7 @@ import numpy as np
 from ..core.errors import CptError
 from ..core.grid import MAX_BYTES
 from ..core.table import Array
+from ..core.translation import tr
 from ..io.model_files import LARGEST_FILE
 from ..io.packed_text import DAMAGE
 from .record import ModelRecord, read_record
@@ -36,7 +37,7 @@ def read_model_file(path: Path) -> tuple[ModelRecord, dict[str, Array]]:
     try:
         with ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_BYTES + LARGEST_FILE:
-                raise CptError(f"{path.name} is larger than any ground model.")
+                raise CptError(tr("{path} is larger than any ground model.", path=path.name))
 
             def read(name: str) -> Array:
                 with archive.open(f"{name}.npy") as member:
@@ -51,5 +52,7 @@ def read_model_file(path: Path) -> tuple[ModelRecord, dict[str, Array]]:
             if bands.shape != (counts[name], *record.grid.shape) or bands.dtype.kind != "f":
                 raise ValueError(f"its {name} does not fit its grid")
     except (*DAMAGE, BadZipFile, EOFError, MemoryError, zlib.error) as error:
-        raise CptError(f"{path.name} is damaged, or is no ground model ({error}).") from error
+        raise CptError(
+            tr("{path} is damaged, or is no ground model ({error}).", path=path.name, error=error)
+        ) from error
     return record, maps

@@ -12,6 +12,7 @@ from shapely.geometry.base import BaseGeometry
 from ..core.errors import CptError
 from ..core.grid import Grid, MapRequest
 from ..core.table import Sampler
+from ..core.translation import tr
 from ..io.model_files import numbers, texts
 from ..io.packed_text import DAMAGE, pack, unpack
 from ..stratigraphy.pick_record import recorded_picks
@@ -91,7 +92,9 @@ def read_record(text: str, picks: str, source: str) -> ModelRecord:
     try:
         content = unpack(text)
         if content["version"] > VERSION:
-            raise CptError(f"{source} was saved by a newer CPT Mapper. Update the plugin.")
+            raise CptError(
+                tr("{source} was saved by a newer CPT Mapper. Update the plugin.", source=source)
+            )
         return _from_content(content, recorded_picks(picks))
     except (*DAMAGE, ShapelyError) as error:
         raise DamagedRecordError(f"The ground model's record in {source} is damaged.") from error

@@ -12,6 +12,7 @@ from ..core.grid import MapRequest, Raster, spread_over
 from ..core.outline import touches_cells
 from ..core.progress import Progress
 from ..core.table import Array, Columns, text_array
+from ..core.translation import tr
 from ..geostatistics.variogram import Z90
 from .simulation import global_solver
 from .surfaces import Surfaces
@@ -55,7 +56,7 @@ def propose_locations(
 
     sd = Raster(
         area.grid,
-        ["Standard deviation"],
+        [tr("Standard deviation")],
         area.evaluate(deviation, 1, np.float32, progress.part(0, 0.3)),
     )
     cells = np.flatnonzero(np.isfinite(sd.bands))
@@ -66,7 +67,9 @@ def propose_locations(
         cKDTree(surfaces.picks.xy).query(area.grid.centres(allowed))[0] >= min_spacing
     ]
     if not len(allowed):
-        raise CptError("The exclusion zones and the minimum spacing leave no place in the area.")
+        raise CptError(
+            tr("The exclusion zones and the minimum spacing leave no place in the area.")
+        )
     candidates = area.grid.centres(spread_over(allowed, _CANDIDATES))
     points = np.vstack([candidates, area.grid.centres(spread_over(cells, _AREA_POINTS))])
     size = len(candidates)
@@ -101,7 +104,7 @@ def propose_locations(
         chosen.append(best)
         gains.append(float(gain[best]) / max(total, 1e-30))
     if len(chosen) < count:
-        progress.warn(f"Only {len(chosen)} locations fit at that spacing.")
+        progress.warn(tr("Only {count} locations fit at that spacing.", count=len(chosen)))
 
     column = surfaces.at(candidates[chosen])
     deepest = column.levels[max(horizons)]

@@ -10,6 +10,7 @@ from scipy.special import ndtr
 from ..core.errors import CptError, Need, counted, some_of
 from ..core.progress import Progress
 from ..core.table import Array, Sampler, filled
+from ..core.translation import tr
 from ..geostatistics.elevation import (
     MIN_PICKS_TO_FIT,
     ElevationKriging,
@@ -126,11 +127,16 @@ def fit_surfaces(
     progress = progress or Progress()
     located = np.isfinite(picks.xy).all(axis=1)
     if not located.all():
-        raise CptError(f"The picks of {some_of(picks.ids[~located])} have no position.")
+        raise CptError(
+            tr("The picks of {names} have no position.", names=some_of(picks.ids[~located]))
+        )
     places = picks.xy[distinct_positions(picks.xy)[0]]
     if len(places) < 3:
         raise CptError(
-            f"Surfaces need soundings or boreholes at 3 or more places; there are {len(places)}.",
+            tr(
+                "Surfaces need soundings or boreholes at 3 or more places; there are {count}.",
+                count=len(places),
+            ),
             need=Need.MORE_PLACES,
         )
     require_order(picks, picks.status == FOUND)
@@ -186,13 +192,17 @@ def _stack(offset: Estimate, basis: Basis, ground: Estimate, above: Estimate) ->
 
 def _compare_with_dem(picks: Picks, levels: Array, on_dem: Array, progress: Progress) -> None:
     if not on_dem.any():
-        progress.warn("The DEM has no value at any hole. Check its CRS and extent.")
+        progress.warn(tr("The DEM has no value at any hole. Check its CRS and extent."))
     apart = on_dem & (np.abs(levels - picks.ground) > _DEM_TOLERANCE)
     if apart.any():
         progress.warn(
-            f"The DEM is more than {_DEM_TOLERANCE:g} m from the ground level of "
-            f"{counted(int(apart.sum()), 'hole')} ({some_of(picks.ids[apart])}). Check that both "
-            "use one datum."
+            tr(
+                "The DEM is more than {dem_tolerance:g} m from the ground level of {holes} "
+                "({names}). Check that both use one datum.",
+                dem_tolerance=_DEM_TOLERANCE,
+                holes=counted(int(apart.sum()), "hole"),
+                names=some_of(picks.ids[apart]),
+            )
         )
 
 

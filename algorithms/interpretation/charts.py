@@ -5,6 +5,7 @@ import numpy as np
 from ..core.errors import CptError
 from ..core.progress import Progress
 from ..core.soundings import Soundings
+from ..core.translation import tr
 from .interpret import interpreted
 from .zones import CHARTS as CHARTS
 from .zones import Chart, zone_columns
@@ -19,12 +20,17 @@ def classify(soundings: Soundings, chart: Chart, progress: Progress | None = Non
     )
     if np.isnan(zones["sbt"]).all():
         raise CptError(
-            "No reading can be classified: every chart needs sleeve friction (fs) as well as qc. "
-            "'Find units' and 'Ground model' work from qc alone."
+            tr(
+                "No reading can be classified: every chart needs sleeve friction (fs) as well as "
+                "qc. 'Find units' and 'Ground model' work from qc alone."
+            )
         )
     if outside := int(np.nansum(zones["off_chart"])):
         progress.note(
-            f"{outside:,} readings lie outside the chart's frame. They take the nearest "
-            "zone, and are flagged in off_chart."
+            tr(
+                "{outside:,} readings lie outside the chart's frame. They take the nearest zone, "
+                "and are flagged in off_chart.",
+                outside=outside,
+            )
         )
     return soundings.with_result(zones, progress)

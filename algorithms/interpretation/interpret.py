@@ -11,6 +11,7 @@ from ..core.fields import CORRELATIONS, INTERPRETED_FIELDS, NEEDED_DOWNSTREAM, U
 from ..core.progress import Progress
 from ..core.soundings import Soundings
 from ..core.table import Columns
+from ..core.translation import tr
 from .earlier import (
     earlier_assumptions,
     earlier_correlations,
@@ -34,7 +35,7 @@ def interpret(
         ours = {*INTERPRETED_FIELDS, *USED_FIELDS, *correlations}
         assumed = replace(assumed, correlations=(*assumed.correlations, *correlations))
     if "su" in assumed.correlations:
-        progress.note(f"The undrained strength su takes Nkt as {assumed.nkt:g}.")
+        progress.note(tr("The undrained strength su takes Nkt as {nkt:g}.", nkt=assumed.nkt))
     derived = derive_fields(soundings, assumed, progress)
     own = {
         name: soundings.columns[name]
@@ -72,9 +73,12 @@ def up_to_date(soundings: Soundings, progress: Progress, needed: Collection[str]
         if not is_stale.any():
             return replace(soundings, is_current=True)
         progress.warn(
-            f"The readings of {counted(int(is_stale.sum()), 'sounding')} have changed since they "
-            f"were interpreted ({some_of(soundings.ids[is_stale])}). They are interpreted again, "
-            "with the same assumptions."
+            tr(
+                "The readings of {soundings} have changed since they were interpreted ({names}). "
+                "They are interpreted again, with the same assumptions.",
+                soundings=counted(int(is_stale.sum()), "sounding"),
+                names=some_of(soundings.ids[is_stale]),
+            )
         )
     correlations, typed = earlier_correlations(soundings)
     wanted = {*soundings.columns, *NEEDED_DOWNSTREAM, *needed}
@@ -105,8 +109,11 @@ def _with_derived(soundings: Soundings, derived: Columns, progress: Progress) ->
     untouched = [n for n in CORRELATIONS if n in soundings.columns and n not in derived]
     if changed and untouched:
         progress.warn(
-            f"Left {', '.join(untouched)} unchanged, as your own: the values are not those of our "
-            "correlation. To have ours, choose it in 'Interpret CPT (CPTu) readings'."
+            tr(
+                "Left {names} unchanged, as your own: the values are not those of our "
+                "correlation. To have ours, choose it in 'Interpret CPT (CPTu) readings'.",
+                names=", ".join(untouched),
+            )
         )
     columns = without_stale(soundings.columns, changed, progress, derived) | derived
     return replace(soundings, columns=columns, is_current=True)

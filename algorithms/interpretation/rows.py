@@ -13,6 +13,7 @@ from ..core.fields import INTERPRETED_FIELDS
 from ..core.progress import Progress
 from ..core.soundings import REQUIRED_FIELDS, Soundings, synthetic_to_leave_out
 from ..core.table import Array, Columns, filled
+from ..core.translation import tr
 from .interpret import interpreted, up_to_date
 
 
@@ -50,9 +51,11 @@ class Rows:
             rows = self if soundings is self.soundings else Rows.of_soundings(soundings)
         if missing := [name for name in fields if name not in rows.columns]:
             need = Need.STRATIGRAPHIC_DEPTH if "z_strat" in missing else None
-            raise CptError(f"The layer has no field named {some_of(missing)}.", need=need)
+            raise CptError(
+                tr("The layer has no field named {names}.", names=some_of(missing)), need=need
+            )
         if texts := [name for name in fields if rows.columns[name].dtype == object]:
-            raise CptError(f"The field {some_of(texts)} must hold numbers.")
+            raise CptError(tr("The field {names} must hold numbers.", names=some_of(texts)))
         return rows
 
     def with_columns(self, columns: Mapping[str, Array]) -> Rows:

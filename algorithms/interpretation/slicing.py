@@ -10,6 +10,7 @@ from ..core.intervals import reading_spans
 from ..core.progress import Progress
 from ..core.soundings import Soundings
 from ..core.table import Array, Columns, distinct_texts, text_array
+from ..core.translation import tr
 
 _PERCENTILES = {"min": 0.0, "median": 50.0, "max": 100.0}
 
@@ -64,14 +65,14 @@ def slice_soundings(
     top, base = _depth_range(soundings, wanted)
     rows = np.flatnonzero(is_known & soundings.in_soil)
     if not len(rows):
-        raise CptError(f"No reading has a value of {wanted.field}.")
+        raise CptError(tr("No reading has a value of {field}.", field=wanted.field))
     hole = soundings.hole[rows]
     upper, lower, _ = reading_spans(hole, soundings["depth"][rows])
     length = np.minimum(lower, base[hole]) - np.maximum(upper, top[hole])
     inside = length > 0
     if wanted.unit:
         if "unit" not in soundings.columns:
-            raise CptError("The readings have no unit field.", need=Need.UNIT_FIELD)
+            raise CptError(tr("The readings have no unit field."), need=Need.UNIT_FIELD)
         inside &= soundings["unit"][rows] == wanted.unit
     hole, length, values = hole[inside], length[inside], values[rows[inside]]
 
@@ -86,11 +87,16 @@ def slice_soundings(
     coverage = np.where(is_closed, measured / np.maximum(base - top, 1e-9), np.nan)
     is_short = (measured == 0) | (coverage < wanted.min_coverage - 1e-9)
     if is_short.all():
-        raise CptError("No sounding covers that range. Check its limits, or lower MIN_COVERAGE.")
+        raise CptError(
+            tr("No sounding covers that range. Check its limits, or lower MIN_COVERAGE.")
+        )
     if is_short.any():
         progress.warn(
-            f"{counted(int(is_short.sum()), 'sounding')} cover too little of the range, and have "
-            f"no value: {some_of(soundings.ids[is_short])}."
+            tr(
+                "{soundings} cover too little of the range, and have no value: {names}.",
+                soundings=counted(int(is_short.sum()), "sounding"),
+                names=some_of(soundings.ids[is_short]),
+            )
         )
     columns = {"hole_id": soundings.ids, "ground_level": soundings.ground_level}
     if "datum" in soundings.columns:
@@ -109,14 +115,20 @@ def _values(soundings: Soundings, wanted: Slice) -> tuple[Array, Array]:
     column = soundings.columns[wanted.field]
     if wanted.statistic not in ("share", "thickness"):
         if column.dtype == object:
-            raise CptError(f"{wanted.field} is text. Choose the share or thickness of a CLASS.")
+            raise CptError(
+                tr("{field} is text. Choose the share or thickness of a CLASS.", field=wanted.field)
+            )
         return np.isfinite(column), column
     texts, codes = distinct_texts(column)
     names = np.array([text.casefold() for text in texts])
     is_chosen = np.isin(names, [name.casefold() for name in wanted.classes])
     if not is_chosen.any():
         raise CptError(
-            f"Set CLASS to values of {wanted.field}: {some_of(sorted(set(names) - {''}), 12)}."
+            tr(
+                "Set CLASS to values of {field}: {names}.",
+                field=wanted.field,
+                names=some_of(sorted(set(names) - {""}), 12),
+            )
         )
     return (names != "")[codes], is_chosen[codes].astype(float)
 
@@ -126,7 +138,7 @@ def _depth_range(soundings: Soundings, wanted: Slice) -> tuple[Array, Array]:
     base = np.full(len(soundings), np.inf if wanted.depths[1] is None else wanted.depths[1])
     upper, lower = wanted.levels
     if top[0] >= base[0] or (upper is not None and lower is not None and upper <= lower):
-        raise CptError("The range is upside down: its top must lie above its base.")
+        raise CptError(tr("The range is upside down: its top must lie above its base."))
     if upper is not None:
         top = np.maximum(top, soundings.ground_level - upper)
     if lower is not None:

@@ -9,6 +9,7 @@ from ..core.parallel import blocks, map_jobs
 from ..core.progress import Progress
 from ..core.soundings import Soundings
 from ..core.table import Array, Columns, filled
+from ..core.translation import tr
 from .correlations import DEFAULT_NKT, correlate
 from .normalise import estimated_unit_weight, normalise, positive
 from .water import WATER_WEIGHT, water_depths, zeroed_above_water
@@ -73,8 +74,12 @@ def derive_fields(soundings: Soundings, assumed: Assumptions, progress: Progress
     map_jobs(fill, blocks(len(qt), _BLOCK), progress)
     if unread := int(np.isnan(derived["ic"]).sum()):
         progress.note(
-            f"{unread:,} of {counted(len(qt), 'reading')} have no Ic: they are pre-drilled, or "
-            "lack a positive fs, net resistance or effective stress."
+            tr(
+                "{unread:,} of {readings} have no Ic: they are pre-drilled, or lack a positive "
+                "fs, net resistance or effective stress.",
+                unread=unread,
+                readings=counted(len(qt), "reading"),
+            )
         )
     used = {"used_depth": soundings["depth"]}
     if assumed.area_ratio != DEFAULT_AREA_RATIO:
@@ -102,8 +107,12 @@ def _resistance(soundings: Soundings, default_ratio: float, progress: Progress) 
     unstated = ~is_stated(ratio)
     if count := np.count_nonzero(np.bincount(soundings.hole[unstated & np.isfinite(u2)])):
         progress.note(
-            f"A net area ratio of {default_ratio:g} is assumed for "
-            f"{counted(int(count), 'sounding')} with u2 but no ratio."
+            tr(
+                "A net area ratio of {default_ratio:g} is assumed for {soundings} with u2 but no "
+                "ratio.",
+                default_ratio=default_ratio,
+                soundings=counted(int(count), "sounding"),
+            )
         )
     return corrected_resistance(soundings["qc"], u2, ratio, default_ratio, soundings.in_soil)
 
@@ -114,8 +123,11 @@ def _unit_weights(
     if given:
         return np.full(len(qt), given)
     progress.note(
-        "Unit weights are estimated from qt and Rf (Robertson and Cabal 2010), and taken as "
-        f"{DEFAULT_UNIT_WEIGHT:g} kN/m³ where there are no such readings."
+        tr(
+            "Unit weights are estimated from qt and Rf (Robertson and Cabal 2010), and taken as "
+            "{default_unit_weight:g} kN/m³ where there are no such readings.",
+            default_unit_weight=DEFAULT_UNIT_WEIGHT,
+        )
     )
     weight = estimated_unit_weight(qt, rf)
     # A reading with no estimate takes the one just above it.

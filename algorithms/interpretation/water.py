@@ -6,6 +6,7 @@ from ..core.errors import counted, some_of
 from ..core.progress import Progress
 from ..core.soundings import Soundings
 from ..core.table import Array, as_text, filled, group_means
+from ..core.translation import tr
 
 # Of fresh water, in kN/m³
 WATER_WEIGHT = 9.81
@@ -20,7 +21,13 @@ def first_known_water(sources: dict[str, Array], count: int, progress: Progress)
     for source, values in sources.items():
         used = int((np.isnan(depths) & np.isfinite(values)).sum())
         tell = progress.note if used else progress.warn
-        tell(f"The water table of {counted(used, 'sounding')} comes from {source}.")
+        tell(
+            tr(
+                "The water table of {soundings} comes from {source}.",
+                soundings=counted(used, "sounding"),
+                source=source,
+            )
+        )
         depths = filled(depths, values)
     return depths
 
@@ -31,7 +38,10 @@ def water_depths(soundings: Soundings, given: Array | None, progress: Progress) 
     given = np.full(len(soundings), np.nan) if given is None else given
     if own := int((np.isnan(given) & np.isfinite(depths)).sum()):
         progress.note(
-            f"The water table of {counted(own, 'sounding')} comes from their own water_depth."
+            tr(
+                "The water table of {soundings} comes from their own water_depth.",
+                soundings=counted(own, "sounding"),
+            )
         )
     depths = filled(given, depths)
     missing = np.isnan(depths)
@@ -40,10 +50,19 @@ def water_depths(soundings: Soundings, given: Array | None, progress: Progress) 
     # A buried water table says something of its neighbours'. A depth of open water does not.
     buried = depths[depths >= 0]
     assumed = float(np.median(buried)) if len(buried) else 0.0
-    where = f"{assumed:.2f} m deep, the median of the others" if assumed else "at ground level"
+    where = (
+        tr("{assumed:.2f} m deep, the median of the others", assumed=assumed)
+        if assumed
+        else tr("at ground level")
+    )
     progress.warn(
-        f"No water level is known for {counted(int(missing.sum()), 'sounding')} "
-        f"({some_of(soundings.ids[missing], 3)}). The water table is assumed to be {where}."
+        tr(
+            "No water level is known for {soundings} ({names}). The water table is assumed to be "
+            "{where}.",
+            soundings=counted(int(missing.sum()), "sounding"),
+            names=some_of(soundings.ids[missing], 3),
+            where=where,
+        )
     )
     return filled(depths, assumed)
 
@@ -59,13 +78,18 @@ def zeroed_above_water(
         stated = stated_references(soundings)
         from_pressure = _feels_water_column(soundings, water_depth)
         above = np.where(stated == "auto", from_pressure, stated == "surface")
-        basis = "by its file, else its first pore pressures, else by assumption"
+        basis = tr("by its file, else its first pore pressures, else by assumption")
     else:
-        above, basis = np.full(len(soundings), reference == "surface"), "as chosen"
+        above, basis = np.full(len(soundings), reference == "surface"), tr("as chosen")
     above &= submerged
     progress.note(
-        f"Under open water, {int((submerged & ~above).sum())} cones are taken as zeroed at the "
-        f"seabed and {int(above.sum())} above the water, each {basis}."
+        tr(
+            "Under open water, {count} cones are taken as zeroed at the seabed and {other_count} "
+            "above the water, each {basis}.",
+            count=int((submerged & ~above).sum()),
+            other_count=int(above.sum()),
+            basis=basis,
+        )
     )
     return above
 

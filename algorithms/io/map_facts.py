@@ -10,6 +10,7 @@ import numpy as np
 
 from ..core.fields import in_a_sentence
 from ..core.table import Array
+from ..core.translation import tr
 
 _PREFIX = "CPT_"
 _RAMPS = {
@@ -89,8 +90,8 @@ class MapFacts:
 
     def of_its_sd(self) -> MapFacts:
         """Those of the map of this one's standard deviation."""
-        title = f"Standard deviation of {in_a_sentence(self.title)}"
-        return replace(self, role="sd", quantity="Standard deviation", title=title)
+        title = tr("Standard deviation of {quantity}", quantity=in_a_sentence(self.title))
+        return replace(self, role="sd", quantity=tr("Standard deviation"), title=title)
 
     def items(self) -> dict[str, str]:
         """As items of metadata."""
@@ -108,16 +109,16 @@ def run_of(values: Array) -> str:
     return f"{zlib.crc32(np.ascontiguousarray(values).data):08x}"
 
 
-_PICKED = "Horizons are picked in cone penetration tests and kriged between them."
-KRIGED = "Values are kriged between the points where they are known."
-HORIZONS = MapFacts("horizon", "Elevation", "m", method=_PICKED)
-THICKNESS = MapFacts("thickness", "Thickness", "m", "Thickness of {band}", _PICKED)
-DEPTH = MapFacts("depth", "Depth below ground", "m", "Depth to {band}", _PICKED)
+_PICKED = tr("Horizons are picked in cone penetration tests and kriged between them.")
+KRIGED = tr("Values are kriged between the points where they are known.")
+HORIZONS = MapFacts("horizon", tr("Elevation"), "m", method=_PICKED)
+THICKNESS = MapFacts("thickness", tr("Thickness"), "m", tr("Thickness of {band}"), _PICKED)
+DEPTH = MapFacts("depth", tr("Depth below ground"), "m", tr("Depth to {band}"), _PICKED)
 
 
 def probability(title: str, method: str = _PICKED) -> MapFacts:
     """Those of a map of probabilities, from 0 to 1."""
-    return MapFacts("probability", "Probability", "", title, method)
+    return MapFacts("probability", tr("Probability"), "", title, method)
 
 
 def class_facts(estimate: MapFacts, chosen: str) -> dict[str, MapFacts]:
@@ -127,8 +128,8 @@ def class_facts(estimate: MapFacts, chosen: str) -> dict[str, MapFacts]:
             estimate, role=role, quantity=quantity, unit="", title=f"{estimate.title}: {of}"
         )
         for role, quantity, of in (
-            ("class", "Likeliest class", "likeliest class"),
-            ("probability", "Probability", f"probability of being {chosen}"),
-            ("uncertainty", "Uncertainty", "uncertainty of the class"),
+            ("class", tr("Likeliest class"), tr("likeliest class")),
+            ("probability", tr("Probability"), tr("probability of being {chosen}", chosen=chosen)),
+            ("uncertainty", tr("Uncertainty"), tr("uncertainty of the class")),
         )
     }

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..core.errors import CptError
 from ..core.table import Array
+from ..core.translation import tr
 
 Crs = TypeVar("Crs")
 
@@ -68,8 +69,10 @@ def metric_crs(xy: Array, crs: Crs, projections: Projections[Crs]) -> MetricCrs[
     longitude, latitude = in_degrees(centre[None], crs, projections)[0]
     if not (abs(longitude) <= 360 and abs(latitude) <= 90):
         raise CptError(
-            f"The coordinates do not fit the layer's CRS, {projections.identifier(crs)}. "
-            "Correct its CRS."
+            tr(
+                "The coordinates do not fit the layer's CRS, {identifier}. Correct its CRS.",
+                identifier=projections.identifier(crs),
+            )
         )
     zone = int((longitude + 180) // 6) % 60 + 1
     return MetricCrs(projections.from_epsg((UTM_NORTH if latitude >= 0 else UTM_SOUTH) + zone))
@@ -79,5 +82,5 @@ def in_degrees(xy: Array, crs: Crs, projections: Projections[Crs]) -> Array:
     """Points in `crs` as rows of WGS 84 longitude and latitude."""
     degrees = projections.from_epsg(LONGITUDE_LATITUDE)
     if degrees is None:
-        raise CptError("PROJ's database of CRSs, proj.db, cannot be read. Reinstall PROJ.")
+        raise CptError(tr("PROJ's database of CRSs, proj.db, cannot be read. Reinstall PROJ."))
     return projections.reproject(xy, crs, degrees)

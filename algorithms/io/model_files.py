@@ -9,6 +9,7 @@ import numpy as np
 
 from ..core.errors import CptError
 from ..core.table import Array
+from ..core.translation import tr
 
 FORMAT = "cpt-mapper-model"
 # Raised when an older plugin could no longer read the files
@@ -36,16 +37,28 @@ def load_model(path: Path, readers: Mapping[str, Callable[[Content], Model]]) ->
     """
     if path.stat().st_size > LARGEST_FILE:
         raise CptError(
-            f"{path.name} is larger than any model: the limit is {LARGEST_FILE >> 20} MB."
+            tr(
+                "{path} is larger than any model: the limit is {largest_file} MB.",
+                path=path.name,
+                largest_file=LARGEST_FILE >> 20,
+            )
         )
     try:
         content = json.loads(path.read_bytes())
         if not isinstance(content, dict) or content.get("format") != FORMAT:
-            raise CptError(f"{path.name} is not a CPT Mapper model.")
+            raise CptError(tr("{path} is not a CPT Mapper model.", path=path.name))
         if content["version"] > VERSION:
-            raise CptError(f"{path.name} was saved by a newer CPT Mapper. Update the plugin.")
+            raise CptError(
+                tr("{path} was saved by a newer CPT Mapper. Update the plugin.", path=path.name)
+            )
         if content["kind"] not in readers:
-            raise CptError(f"{path.name} is a {content['kind']} model, which this tool cannot use.")
+            raise CptError(
+                tr(
+                    "{path} is a {content} model, which this tool cannot use.",
+                    path=path.name,
+                    content=content["kind"],
+                )
+            )
         return readers[content["kind"]](content)
     except (
         ValueError,
@@ -56,7 +69,11 @@ def load_model(path: Path, readers: Mapping[str, Callable[[Content], Model]]) ->
         RecursionError,
     ) as error:
         raise CptError(
-            f"{path.name} is damaged, or is no model ({error}). Make it again."
+            tr(
+                "{path} is damaged, or is no model ({error}). Make it again.",
+                path=path.name,
+                error=error,
+            )
         ) from error
 
 

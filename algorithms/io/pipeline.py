@@ -6,6 +6,7 @@ from pathlib import Path
 from ..core.errors import CptError
 from ..core.progress import Progress
 from ..core.table import Array, Columns
+from ..core.translation import tr
 from .metric_crs import Crs, MetricCrs
 from .placement import CrsChoices, Placement, place_holes
 from .proj import PyprojProjections
@@ -81,7 +82,11 @@ def import_without_qgis(
     working = placement.working.crs or ""
     if working and choices.target not in (None, working):
         raise CptError(
-            f"Distances in {choices.target} are not true metres here. Choose a projected "
-            f"target_crs, such as {working}, or leave it out."
+            tr(
+                "Distances in {target} are not true metres here. Choose a projected target_crs, "
+                "such as {working}, or leave it out.",
+                target=choices.target,
+                working=working,
+            )
         )
     return delivery, working

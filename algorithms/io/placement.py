@@ -11,6 +11,7 @@ from scipy.spatial import cKDTree
 from ..core.errors import CptError
 from ..core.grid import looks_like_degrees
 from ..core.table import Array
+from ..core.translation import tr
 from .metric_crs import Crs, MetricCrs, Projections, in_degrees, metric_crs
 from .proj import area_of_use, code_named
 from .readers.record import Hole, Problem, Severity, positions
@@ -66,8 +67,14 @@ def place_holes(
     for crs, group in groups:
         _move(group, in_metres(group, crs))
         if crs != target:
-            change = f"from {projections.identifier(crs)} to {projections.identifier(target)}"
-            problems += _per_file(group, "note", f"The position was reprojected {change}.")
+            change = tr(
+                "from {identifier} to {other_identifier}",
+                identifier=projections.identifier(crs),
+                other_identifier=projections.identifier(target),
+            )
+            problems += _per_file(
+                group, "note", tr("The position was reprojected {change}.", change=change)
+            )
     for crs, group in groups:
         placed = positions([hole for hole in group if hole.is_located])
         if unknown and len(placed):
@@ -76,7 +83,9 @@ def place_holes(
             adopted, unknown = _split(unknown, near)
             _move(adopted, guess[near])
             name = projections.identifier(crs)
-            message = f"No CRS is stated. {name} puts it among the others, and is used."
+            message = tr(
+                "No CRS is stated. {name} puts it among the others, and is used.", name=name
+            )
             problems += _per_file(adopted, "note", message)
     _leave_out(unknown, choices, problems)
     return Placement(working, target)
@@ -97,20 +106,22 @@ def _grouped_by_crs(
         crs = projections.from_epsg(code) if code else None
         if crs is None:
             if name:
-                problems += _per_file(named, "warning", f"The CRS '{name}' is not recognised.")
+                problems += _per_file(
+                    named, "warning", tr("The CRS '{name}' is not recognised.", name=name)
+                )
             unknown += named
             continue
         fitting, others = _split(named, _within_area(positions(named), crs, projections))
-        message = f"The position lies outside the area of its stated CRS, '{name}'."
+        message = tr("The position lies outside the area of its stated CRS, '{name}'.", name=name)
         problems += _per_file(others, "warning", message)
         groups += [(crs, fitting)] if fitting else []
         unknown += others
     if fallback is not None and unknown:
         name = projections.identifier(fallback)
         fitting, unknown = _split(unknown, _within_area(positions(unknown), fallback, projections))
-        message = f"The position is taken to be in {name}, as CRS says."
+        message = tr("The position is taken to be in {name}, as CRS says.", name=name)
         problems += _per_file(fitting, "note", message)
-        message = f"The position lies outside the area of {name} (CRS)."
+        message = tr("The position lies outside the area of {name} (CRS).", name=name)
         problems += _per_file(unknown, "warning", message)
         groups += [(fallback, fitting)] if fitting else []
     return groups, unknown
@@ -128,19 +139,25 @@ def _accept_without_crs(
     holes: list[Hole], choices: CrsChoices[Crs], problems: list[Problem]
 ) -> None:
     if holes and choices.target is not None:
-        raise CptError("No file has a usable CRS to reproject from. Set CRS as well as TARGET_CRS.")
+        raise CptError(
+            tr("No file has a usable CRS to reproject from. Set CRS as well as TARGET_CRS.")
+        )
     if looks_like_degrees(positions(holes)):
-        raise CptError("The positions look like longitude and latitude. Set CRS, to EPSG:4326 say.")
-    message = "No CRS is known, so the layers have none. Set CRS to give them one."
+        raise CptError(
+            tr("The positions look like longitude and latitude. Set CRS, to EPSG:4326 say.")
+        )
+    message = tr("No CRS is known, so the layers have none. Set CRS to give them one.")
     problems += _per_file(holes, "warning", message)
 
 
 def _leave_out(holes: list[Hole], choices: CrsChoices[Crs], problems: list[Problem]) -> None:
-    reason = "its CRS is unknown. Set CRS"
+    reason = tr("its CRS is unknown. Set CRS")
     if choices.fallback is not None:
         name = choices.projections.identifier(choices.fallback)
-        reason = f"it does not fit {name}. Check it in the file"
-    problems += _per_file(holes, "error", f"The position was left out, since {reason}.")
+        reason = tr("it does not fit {name}. Check it in the file", name=name)
+    problems += _per_file(
+        holes, "error", tr("The position was left out, since {reason}.", reason=reason)
+    )
     _move(holes, np.full((len(holes), 2), np.nan))
 
 

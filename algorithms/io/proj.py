@@ -16,6 +16,7 @@ from pyproj.exceptions import ProjError
 
 from ..core.errors import CptError
 from ..core.table import Array
+from ..core.translation import tr
 from .proj_thread import on_proj_thread
 from .readers.crs_names import epsg_code, squeezed
 
@@ -55,7 +56,12 @@ class PyprojProjections:
         code = None if "[" in str(name) else code_named(str(name))
         if crs := code and self.from_epsg(code):
             return crs
-        raise CptError(f"The CRS '{name}' is not recognised. Give its EPSG code, as in EPSG:28992.")
+        raise CptError(
+            tr(
+                "The CRS '{name}' is not recognised. Give its EPSG code, as in EPSG:28992.",
+                name=name,
+            )
+        )
 
     @on_proj_thread
     def from_epsg(self, code: int) -> str | None:

@@ -14,6 +14,7 @@ from ..core.parallel import map_jobs
 from ..core.progress import Progress
 from ..core.soundings import Soundings
 from ..core.table import Array
+from ..core.translation import tr
 from ..io.model_files import Content
 from .attributes import (
     ATTRIBUTE_SETS,
@@ -137,7 +138,7 @@ class ForestClassifier:
     def fit(cls, examples: Examples, settings: Settings, progress: Progress) -> ForestClassifier:
         """With every class weighted alike. Only this step needs scikit-learn."""
         grow = require(
-            "sklearn.tree", "The forest", "Or set METHOD to lstm or c45."
+            "sklearn.tree", tr("The forest"), tr("Or set METHOD to lstm or c45.")
         ).ExtraTreeClassifier
         progress.check()
         bins, shares, weights = examples.binned()

@@ -10,6 +10,7 @@ from ..core.pairing import depths_in, nearest_soundings
 from ..core.progress import Progress
 from ..core.soundings import Soundings
 from ..core.table import Array, as_text, distinct_texts, factorise, run_starts, text_array
+from ..core.translation import tr
 
 USCS_GROUPS = (
     "clay: CL, CI, CH, OH; mixture: ML, MH, OL, CL-ML, SC, SM, SC-SM, GC, GM; "
@@ -54,7 +55,7 @@ def pair_logs(
     """Each borehole goes with its nearest sounding, by elevation. The nearest borehole wins."""
     missing = np.full(len(xy), np.nan)
     if not ("depth" in logs or logs.keys() >= {"top_depth", "base_depth"}):
-        raise CptError("The logs need top_depth and base_depth, or for samples a depth.")
+        raise CptError(tr("The logs need top_depth and base_depth, or for samples a depth."))
     ids = text_array([as_text(name) for name in logs.get("hole_id", missing)])
     hole, distance = nearest_soundings(soundings, ids, xy, reach)
 
@@ -77,8 +78,11 @@ def pair_logs(
     row[~soundings.in_soil] = -1
     if (row < 0).all():
         raise CptError(
-            f"No log with a value lies within {reach:g} m of a sounding, at the levels of its "
-            "readings. Check their positions, or raise MAX_DISTANCE."
+            tr(
+                "No log with a value lies within {reach:g} m of a sounding, at the levels of its "
+                "readings. Check their positions, or raise MAX_DISTANCE.",
+                reach=reach,
+            )
         )
 
     names, codes = factorise(ids)
@@ -89,8 +93,12 @@ def pair_logs(
         for i, n in zip(firsts, counts, strict=True)
     ]
     progress.note(
-        f"{np.count_nonzero(counts)} of {counted(len(names), 'borehole')} give values to "
-        f"{counts.sum():,} readings."
+        tr(
+            "{count} of {boreholes} give values to {other_count:,} readings.",
+            count=np.count_nonzero(counts),
+            boreholes=counted(len(names), "borehole"),
+            other_count=counts.sum(),
+        )
     )
     return Pairing(row, pairs, "top_depth" not in logs)
 
@@ -107,14 +115,22 @@ def grouped(labels: Array, groups: str, progress: Progress) -> Array:
         name, colon, members = group.partition(":")
         if not (colon and name.strip()):
             raise CptError(
-                f"'{group.strip()}' is no group. Write GROUPS as: clay: CL, CH; sand: SP"
+                tr(
+                    "'{group}' is no group. Write GROUPS as: clay: CL, CH; sand: SP",
+                    group=group.strip(),
+                )
             )
         group_of |= {
             member.strip().casefold(): name.strip() for member in [name, *members.split(",")]
         }
     group_of.pop("", None)
     if others := sorted({text for text in texts if text and text.casefold() not in group_of}):
-        progress.warn(f"These labels are in no group, and were left out: {some_of(others, 12)}.")
+        progress.warn(
+            tr(
+                "These labels are in no group, and were left out: {names}.",
+                names=some_of(others, 12),
+            )
+        )
     return text_array([group_of.get(text.casefold()) for text in texts])[codes]
 
 

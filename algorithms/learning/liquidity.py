@@ -15,6 +15,7 @@ from ..core.folds import folds_of
 from ..core.progress import Progress
 from ..core.soundings import Soundings
 from ..core.table import Array, Columns, group_means
+from ..core.translation import tr
 from ..interpretation.rows import Rows
 from ..interpretation.soil_types import FINE_GRAINED, MAX_IC
 from ..io.model_files import Content, numbers
@@ -159,14 +160,22 @@ def train_liquidity(
     """`values` and `layer` are by reading. A `variation` of 0 switches the spreading off."""
     if ((values < _POSSIBLE[0]) | (values > _POSSIBLE[1])).sum() > 0.2 * np.isfinite(values).sum():
         raise CptError(
-            "Those values are no liquidity indices, which lie near 0 to 1. Are they percentages?"
+            tr(
+                "Those values are no liquidity indices, which lie near 0 to 1. Are they "
+                "percentages?"
+            )
         )
     is_usable = (
         (soundings["ic"] > FINE_GRAINED) & (values >= _POSSIBLE[0]) & (values <= _POSSIBLE[1])
     )
     progress.note(
-        f"{is_usable.sum():,} of the {np.isfinite(values).sum():,} readings with a value are "
-        f"cohesive (Ic over {FINE_GRAINED}), and are used."
+        tr(
+            "{count:,} of the {other_count:,} readings with a value are cohesive (Ic over "
+            "{fine_grained}), and are used.",
+            count=is_usable.sum(),
+            other_count=np.isfinite(values).sum(),
+            fine_grained=FINE_GRAINED,
+        )
     )
     examples = labelled_examples(
         soundings.with_columns({"logged": values, "layer": layer}), np.where(is_usable, 0, -1), 1
@@ -183,7 +192,7 @@ def train_liquidity(
     folds, logged = folds_of(examples.collocated, FOLDS, seed), soundings["logged"]
     log_qc = np.log(np.maximum(soundings["qc"], 1e-3))
     held_out = {
-        name: np.full(len(logged), np.nan) for name in ("LSTM", "Regression on ln qc", "Mean")
+        name: np.full(len(logged), np.nan) for name in ("LSTM", tr("Regression on ln qc"), "Mean")
     }
     for fold in range(folds.max() + 1):
         part, rows = (
@@ -205,9 +214,11 @@ def train_liquidity(
         held_out,
     )
     progress.note(
-        "RMSE in cross-validation: "
-        f"{', '.join(f'{name} {result.rmse(name):.3f}' for name in held_out)}."
+        tr(
+            "RMSE in cross-validation: {names}.",
+            names=", ".join(f"{name} {result.rmse(name):.3f}" for name in held_out),
+        )
     )
     if min(held_out, key=result.rmse) != "LSTM":
-        progress.warn("The LSTM is no better here than a regression on qc, or the plain mean.")
+        progress.warn(tr("The LSTM is no better here than a regression on qc, or the plain mean."))
     return result

@@ -16,6 +16,7 @@ from ..core.progress import Progress
 from ..core.soundings import Soundings
 from ..core.spacing import collocated_groups
 from ..core.table import Array, Columns, text_array
+from ..core.translation import tr
 from ..interpretation.rows import Rows
 from ..interpretation.soil_types import IC_LIMITS
 from ..io.model_files import Content, texts
@@ -36,7 +37,7 @@ def training_range(soundings: Soundings, rows: Array) -> Scaling:
 def require_soundings(rows: Rows) -> Soundings:
     """The rows as soundings. Other points are an error."""
     if not rows.soundings:
-        raise CptError("This model needs readings, with hole_id, depth and qc.")
+        raise CptError(tr("This model needs readings, with hole_id, depth and qc."))
     return rows.soundings
 
 
@@ -139,8 +140,10 @@ def labelled_examples(soundings: Soundings, labels: Array, count: int) -> Exampl
     )
     if len(np.unique(examples.collocated)) < 2:
         raise CptError(
-            "A model is cross-validated on soundings that it has not seen, so it needs measured, "
-            "labelled soundings at 2 or more places."
+            tr(
+                "A model is cross-validated on soundings that it has not seen, so it needs "
+                "measured, labelled soundings at 2 or more places."
+            )
         )
     return examples
 
@@ -183,7 +186,10 @@ def train_soil_model(
     ]
     if alone:
         progress.warn(
-            f"Met at one place only, so never recognised in cross-validation: {some_of(alone)}."
+            tr(
+                "Met at one place only, so never recognised in cross-validation: {names}.",
+                names=some_of(alone),
+            )
         )
 
     folds = folds_of(examples.collocated, FOLDS, settings.seed)
@@ -211,11 +217,13 @@ def train_soil_model(
     }
     best = max(methods, key=scores.__getitem__)
     progress.note(
-        "Balanced accuracy in cross-validation: "
-        f"{', '.join(f'{TITLES[n]} {s:.3f}' for n, s in scores.items())}."
+        tr(
+            "Balanced accuracy in cross-validation: {names}.",
+            names=", ".join((f"{TITLES[n]} {s:.3f}" for n, s in scores.items())),
+        )
     )
     if scores[best] <= scores["chart"] + 0.01:
-        progress.warn("The local model is no better than Robertson's chart. Use the chart.")
+        progress.warn(tr("The local model is no better than Robertson's chart. Use the chart."))
     uses_u2 = best == "forest" and bool(np.isfinite(soundings["u2"][known]).mean() > 0.9)
     classifier = METHODS[best].fit(examples, settings, next(parts))
     return Training(

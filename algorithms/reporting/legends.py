@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from ..clustering.grades import NUMERALS, Grading
 from ..clustering.model import ClusterModel
 from ..core.categories import Categories
+from ..core.translation import tr
 from ..interpretation.zones import Chart
 from .colours import SOIL_COLOURS, class_colours, ramp_colours, soil_shades, valid_colour
 
@@ -51,4 +52,9 @@ def grade_legend(grading: Grading) -> Legend:
     """From the strongest grade to the weakest."""
     count = int(grading.grade_of_cluster.max())
     ends = {0: " (strongest)", count - 1: " (weakest)"}
-    return ordered_legend([f"Grade {NUMERALS[i]}{ends.get(i, '')}" for i in range(count)])
+    return ordered_legend(
+        [
+            tr("Grade {numerals}{get}", numerals=NUMERALS[i], get=ends.get(i, ""))
+            for i in range(count)
+        ]
+    )

@@ -7,6 +7,7 @@ import numpy as np
 from ..core.errors import CptError, counted, some_of
 from ..core.progress import Progress
 from ..core.table import Array, Columns, as_text, text_array
+from ..core.translation import tr
 from .picks import BOREHOLE, Picks, horizon_name, out_of_order
 
 
@@ -18,8 +19,13 @@ def borehole_picks(
     is_odd = out_of_order(picks, picks.is_manual).any(axis=0)
     if is_odd.any():
         progress.warn(
-            f"Left out {counted(int(is_odd.sum()), 'borehole')} whose formations are not in the "
-            f"site's order ({', '.join(picks.names)}): {some_of(picks.ids[is_odd])}."
+            tr(
+                "Left out {boreholes} whose formations are not in the site's order ({names}): "
+                "{other_names}.",
+                boreholes=counted(int(is_odd.sum()), "borehole"),
+                names=", ".join(picks.names),
+                other_names=some_of(picks.ids[is_odd]),
+            )
         )
         picks.status[:, is_odd], picks.level[:, is_odd] = "", np.nan
     return picks
@@ -31,7 +37,9 @@ def _contacts(columns: Mapping[str, Array], xy: Array, field: str) -> tuple[Colu
         name for name in ("hole_id", "base_depth", "base_elevation", field) if name not in columns
     ]
     if missing:
-        raise CptError(f"The borehole intervals have no field named {some_of(missing)}.")
+        raise CptError(
+            tr("The borehole intervals have no field named {names}.", names=some_of(missing))
+        )
     deepest: dict[tuple[str, str], int] = {}
     bottom: dict[str, int] = {}
     for row in np.argsort(columns["base_depth"]).tolist():
@@ -41,7 +49,9 @@ def _contacts(columns: Mapping[str, Array], xy: Array, field: str) -> tuple[Colu
     # The end of a hole is no contact.
     contacts = {key: row for key, row in deepest.items() if row != bottom[key[0]]}
     if not contacts:
-        raise CptError(f"No borehole passes from one value of {field} into another.")
+        raise CptError(
+            tr("No borehole passes from one value of {field} into another.", field=field)
+        )
     rows = np.array(list(contacts.values()))
     # A formation that no borehole passes through is the deepest unit.
     passed = {formation for _, formation in contacts}

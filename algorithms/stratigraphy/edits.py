@@ -14,6 +14,7 @@ import numpy as np
 
 from ..core.errors import CptError, some_of
 from ..core.table import Array, Columns, as_text, filled, text_array
+from ..core.translation import tr
 
 FOUND, ABSENT, NOT_REACHED, PREDRILLED = STATUSES = ("found", "absent", "not_reached", "predrilled")
 BOUNDED = (NOT_REACHED, PREDRILLED)
@@ -124,7 +125,11 @@ def _as_given(columns: Mapping[str, Array]) -> Columns:
     status = text_array([text.lower().replace(" ", "_") or FOUND for text in given["status"]])
     if unknown := set(status) - set(STATUSES):
         raise CptError(
-            f"The picks' status must be one of {some_of(STATUSES)}, not {some_of(unknown)}."
+            tr(
+                "The picks' status must be one of {names}, not {other_names}.",
+                names=some_of(STATUSES),
+                other_names=some_of(unknown),
+            )
         )
     source = text_array([text.lower() or MANUAL for text in given["source"]])
     return given | {"status": status, "source": source}

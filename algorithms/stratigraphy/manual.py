@@ -8,6 +8,7 @@ from scipy.spatial import cKDTree
 
 from ..core.errors import CptError, some_of
 from ..core.table import Array, filled
+from ..core.translation import tr
 from .edits import BOUNDED, NO_BOUND
 from .picks import ABSENT, AUTO, FOUND, NOT_REACHED, PREDRILLED, Picks, require_order
 from .profiles import BIN, Profiles
@@ -40,7 +41,10 @@ def with_levels(earlier: Picks, ids: Array, xy: Array, ground: Array) -> Picks:
     )
     if lost.any():
         raise CptError(
-            f"Picks in {some_of(earlier.ids[lost.any(axis=0)])} have no elevation or position."
+            tr(
+                "Picks in {names} have no elevation or position.",
+                names=some_of(earlier.ids[lost.any(axis=0)]),
+            )
         )
     require_order(earlier, earlier.is_manual)
     return earlier
@@ -75,7 +79,12 @@ def match_horizons(
         if row not in rows:
             found = earlier.status[row] == FOUND
             if not found.any():
-                raise CptError(f"'{earlier.names[row]}' needs at least one pick with an elevation.")
+                raise CptError(
+                    tr(
+                        "'{names}' needs at least one pick with an elevation.",
+                        names=earlier.names[row],
+                    )
+                )
             depth, _ = _spread(profiles, earlier.xy[found], earlier.level[row, found])
             new = np.clip(np.round(depth / BIN).astype(int), profiles.first, profiles.end)
             place = int((np.mean(edges - new, axis=1) < 0).sum())

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ..core.errors import CptError
 from ..core.progress import Progress
+from ..core.translation import tr
 from ..interpretation.description import SoilSummary
 from .picks import horizon_name, unit_name
 
@@ -30,7 +31,11 @@ def lasting_names(
     """
     if len(chosen) > len(summaries):
         progress.warn(
-            f"There are {len(chosen)} names in UNIT_NAMES, but only {len(summaries)} units."
+            tr(
+                "There are {count} names in UNIT_NAMES, but only {other_count} units.",
+                count=len(chosen),
+                other_count=len(summaries),
+            )
         )
     chosen = [*chosen, *[""] * len(summaries)][: len(summaries)]
     kept = [unit_name(name) if name else "" for name in [*earlier, ""]]
@@ -41,7 +46,7 @@ def lasting_names(
         kept[max(described, default=-1)] = deepest
     units = name_units(summaries, [new or old for new, old in zip(chosen, kept, strict=True)])
     if len(set(units)) < len(units):
-        raise CptError("Two units have the same name. Give each its own in UNIT_NAMES.")
+        raise CptError(tr("Two units have the same name. Give each its own in UNIT_NAMES."))
     horizons = [
         old if old and not new else horizon_name(unit)
         for old, new, unit in zip(earlier, chosen, units, strict=False)

@@ -11,6 +11,7 @@ import numpy as np
 from ..core.errors import CptError, some_of
 from ..core.soundings import one_datum
 from ..core.table import Array, Columns, distinct_texts, factorise, filled, group_means, text_array
+from ..core.translation import tr
 from .edits import ABSENT as ABSENT
 from .edits import AUTO as AUTO
 from .edits import BOREHOLE as BOREHOLE
@@ -53,7 +54,14 @@ def find_named(names: Sequence[str], wanted: str, what: str) -> int:
     if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
         return int(wanted) - 1
     listed = some_of((f"{i} {name}" for i, name in enumerate(names, 1)), 15)
-    raise CptError(f"No {what} is called '{wanted}'. Choose from: {listed}.")
+    raise CptError(
+        tr(
+            "No {what} is called '{wanted}'. Choose from: {listed}.",
+            what=what,
+            wanted=wanted,
+            listed=listed,
+        )
+    )
 
 
 @dataclass(frozen=True)
@@ -178,9 +186,9 @@ class Picks:
     def from_table(cls, columns: Mapping[str, Array], xy: Array, z: Array | None = None) -> Picks:
         """With whatever a user has edited, be it a field or the points' height `z`."""
         if not len(xy):
-            raise CptError("The picks layer has no features.")
+            raise CptError(tr("The picks layer has no features."))
         if not columns.keys() & {"horizon", "name"} or not columns.keys() & {"elevation", "depth"}:
-            raise CptError("Picks need an elevation field, and a horizon or a name field.")
+            raise CptError(tr("Picks need an elevation field, and a horizon or a name field."))
         rows = current_picks(columns, z)
         ids, hole = _holes(rows["hole_id"], xy)
         names, horizon = _horizons(rows["name"], rows["horizon"], rows["elevation"])
@@ -226,10 +234,18 @@ def _horizons(names: Array, numbers: Array, elevation: Array) -> tuple[list[str]
         for name, number in zip(names, numbers.tolist(), strict=True)
     ]
     if "Horizon nan" in keys:
-        raise CptError(f"{keys.count('Horizon nan')} picks have neither a horizon nor a name.")
+        raise CptError(
+            tr("{count} picks have neither a horizon nor a name.", count=keys.count("Horizon nan"))
+        )
     distinct, codes = factorise(text_array(keys))
     if len(distinct) > MAX_HORIZONS:
-        raise CptError(f"The picks name {len(distinct)} horizons; the limit is {MAX_HORIZONS}.")
+        raise CptError(
+            tr(
+                "The picks name {count} horizons; the limit is {max_horizons}.",
+                count=len(distinct),
+                max_horizons=MAX_HORIZONS,
+            )
+        )
     number = group_means(codes, numbers, len(distinct))
     depth = -group_means(codes, elevation, len(distinct))
     order = (
@@ -242,8 +258,12 @@ def _refuse_repeats(ids: Array, hole: Array, names: list[str], horizon: Array) -
     pairs, counts = np.unique(np.column_stack([hole, horizon]), axis=0, return_counts=True)
     for repeated_hole, repeated_horizon in pairs[counts > 1]:
         raise CptError(
-            f"{ids[repeated_hole]} has two picks of '{names[repeated_horizon]}'. Remove one, or "
-            "give the horizons different names."
+            tr(
+                "{ids} has two picks of '{names}'. Remove one, or give the horizons different "
+                "names.",
+                ids=ids[repeated_hole],
+                names=names[repeated_horizon],
+            )
         )
 
 
@@ -259,6 +279,11 @@ def require_order(picks: Picks, among: Array) -> None:
     level = picks.level
     for horizon, hole in np.argwhere(out_of_order(picks, among)):
         raise CptError(
-            f"In {picks.ids[hole]}, '{picks.names[horizon]}' is picked at {level[horizon, hole]:g} "
-            "m, above the ground or a horizon that should lie over it. Correct one of them."
+            tr(
+                "In {ids}, '{names}' is picked at {level:g} m, above the ground or a horizon that "
+                "should lie over it. Correct one of them.",
+                ids=picks.ids[hole],
+                names=picks.names[horizon],
+                level=level[horizon, hole],
+            )
         )

@@ -13,6 +13,7 @@ from ..core.intervals import reading_spans
 from ..core.progress import Progress
 from ..core.soundings import Soundings
 from ..core.table import Array, run_starts
+from ..core.translation import tr
 from .picks import FOUND, NOT_REACHED, PREDRILLED, Picks
 from .single_horizon import blank_picks
 
@@ -99,7 +100,7 @@ def pick_by_rule(
     start = np.fmax(rule.below_depth, picks.ground - rule.below_level)
     rows = np.flatnonzero(soundings.in_soil & np.isfinite(values))
     if not len(rows):
-        raise CptError(f"No reading has a value of {rule.field}.")
+        raise CptError(tr("No reading has a value of {field}.", field=rule.field))
     holds = values[rows] > rule.threshold if rule.is_above else values[rows] < rule.threshold
     runs = _Runs.of(soundings, rows, holds)
     hole, tops = runs.hole, np.maximum(runs.top, start[runs.hole])
@@ -117,9 +118,12 @@ def pick_by_rule(
         is_crust = soft.between(hole, tops, tops + _WEIGHED) > soft.between(hole, 0.0, tops) + 1e-6
         if len(passed := np.unique(hole[meets[is_crust[meets]]])):
             (progress or Progress()).note(
-                f"In {counted(len(passed), 'sounding')}, a layer that meets the rule lies on soft "
-                f"soil, and was passed over: {some_of(soundings.ids[passed])}. To pick it, set "
-                "the limit of soft soil to 0."
+                tr(
+                    "In {soundings}, a layer that meets the rule lies on soft soil, and was "
+                    "passed over: {names}. To pick it, set the limit of soft soil to 0.",
+                    soundings=counted(len(passed), "sounding"),
+                    names=some_of(soundings.ids[passed]),
+                )
             )
         meets = meets[~is_crust[meets]]
     first = meets[run_starts(hole[meets])]

@@ -12,6 +12,7 @@ from ..core.intervals import reading_spans
 from ..core.progress import Progress
 from ..core.soundings import Soundings
 from ..core.table import Array, run_starts
+from ..core.translation import tr
 from ..interpretation.rows import Rows
 from .picks import AUTO, FOUND, Picks
 
@@ -56,7 +57,13 @@ def own_classes(soundings: Soundings, field: str, skipped_top: float) -> tuple[A
     )
     codes = np.unique(classes[np.isfinite(classes)])
     if not len(codes) or not np.isin(codes, np.arange(1, _MAX_CLASSES + 1)).all():
-        raise CptError(f"The classes in {field} must be whole numbers from 1 to {_MAX_CLASSES}.")
+        raise CptError(
+            tr(
+                "The classes in {field} must be whole numbers from 1 to {max_classes}.",
+                field=field,
+                max_classes=_MAX_CLASSES,
+            )
+        )
     return classes, [f"{field} {code}" for code in range(1, int(codes[-1]) + 1)]
 
 
@@ -76,7 +83,10 @@ def pick_by_density(
     count = int(np.fmax.reduce(classes, initial=0))
     if count < 2 or (count > 2 and not wanted):
         raise CptError(
-            f"There are {count} classes. Give two, or name the CLASS whose top is wanted."
+            tr(
+                "There are {count} classes. Give two, or name the CLASS whose top is wanted.",
+                count=count,
+            )
         )
     picks, densest, densities = blank_picks(soundings, name), np.full(len(classes), np.nan), {}
     is_known, depth = np.isfinite(classes), soundings["depth"]
@@ -114,13 +124,21 @@ def pick_by_density(
             densities[hole] = curves
     if not densities:
         raise CptError(
-            f"No sounding has {min_thickness:g} m of each class. Lower MIN_THICKNESS, or use a "
-            "rule."
+            tr(
+                "No sounding has {min_thickness:g} m of each class. Lower MIN_THICKNESS, or use a "
+                "rule.",
+                min_thickness=min_thickness,
+            )
         )
     if (unpicked := picks.status[0] == "").any():
         progress.note(
-            f"No pick in {counted(int(unpicked.sum()), 'sounding')} without {min_thickness:g} m "
-            f"of each class in order: {some_of(soundings.ids[unpicked])}."
+            tr(
+                "No pick in {soundings} without {min_thickness:g} m of each class in order: "
+                "{names}.",
+                soundings=counted(int(unpicked.sum()), "sounding"),
+                min_thickness=min_thickness,
+                names=some_of(soundings.ids[unpicked]),
+            )
         )
     return DensityPicks(picks, densest, densities)
 

@@ -13,6 +13,7 @@ from ..core.parallel import single_threaded_blas
 from ..core.progress import Progress
 from ..core.soundings import Soundings, one_datum, synthetic_to_leave_out
 from ..core.table import Array, Columns, filled, text_array
+from ..core.translation import tr
 from ..interpretation.description import SoilSummary, summarise_soils
 from ..interpretation.interpret import interpreted, up_to_date
 from ..io.readers.units_of_measure import DEEPEST
@@ -91,22 +92,33 @@ def find_units(
     """
     progress = progress or Progress()
     if unit_count == 1 or not 0 <= unit_count <= MAX_UNITS:
-        raise CptError(f"UNIT_COUNT must be 0 (automatic), or from 2 to {MAX_UNITS}.")
+        raise CptError(
+            tr("UNIT_COUNT must be 0 (automatic), or from 2 to {max_units}.", max_units=MAX_UNITS)
+        )
     soundings = usable_soundings(soundings, progress)
     datum = one_datum(text_array([soundings.datum(), earlier.datum if earlier else ""]))
     deepest = float(soil_range(soundings)[1].max())
     if len(soundings) * deepest > MAX_METRES:
         raise CptError(
-            f"{len(soundings):,} soundings down to {deepest:.0f} m pass the limit of "
-            f"{MAX_METRES:,} m in all. Select a part, or leave out the deepest."
+            tr(
+                "{count:,} soundings down to {deepest:.0f} m pass the limit of {max_metres:,} m "
+                "in all. Select a part, or leave out the deepest.",
+                count=len(soundings),
+                deepest=deepest,
+                max_metres=MAX_METRES,
+            )
         )
     soundings = interpreted(soundings, progress.part(0, 0))
     profiles = Profiles.of(soundings)
     progress.check()
     if len(np.unique(profiles.index)) < max(_MIN_BINS, 2 * unit_count):
         raise CptError(
-            f"The soundings are too short to divide: they need {_MIN_BINS * BIN:g} m at least, "
-            f"and {2 * BIN:g} m per unit."
+            tr(
+                "The soundings are too short to divide: they need {min_bins:g} m at least, and "
+                "{bin:g} m per unit.",
+                min_bins=_MIN_BINS * BIN,
+                bin=2 * BIN,
+            )
         )
 
     with single_threaded_blas():
@@ -135,7 +147,9 @@ def find_units(
     if earlier:
         picks = honour(picks, matched, earlier)
         progress.note(f"Honoured {counted(int(picks.is_manual.sum()), 'manual or borehole pick')}.")
-    progress.note(f"Found {len(names)} units, from the top: {', '.join(names)}.")
+    progress.note(
+        tr("Found {count} units, from the top: {names}.", count=len(names), names=", ".join(names))
+    )
     progress.update(1.0)
     return Units(soundings, replace(picks, datum=datum, deepest_unit=names[-1]), names, summaries)
 
@@ -159,23 +173,33 @@ def usable_soundings(soundings: Soundings, progress: Progress) -> Soundings:
     soundings = up_to_date(soundings, progress)
     if not np.isfinite(soundings.ground_level).any():
         progress.warn(
-            "No sounding has a ground level, so the ground is taken as level, at 0 m. Elevations "
-            "are then minus the depth. Give a DEM or a ground_level field for true ones."
+            tr(
+                "No sounding has a ground level, so the ground is taken as level, at 0 m. "
+                "Elevations are then minus the depth. Give a DEM or a ground_level field for true "
+                "ones."
+            )
         )
         soundings = soundings.with_ground_level(np.zeros(len(soundings)))
     soundings.datum()
     deepest = soil_range(soundings)[1]
     if (deepest > DEEPEST).any():
         raise CptError(
-            f"{some_of(soundings.ids[deepest > DEEPEST])}: depths pass the limit of {DEEPEST:g} m.",
+            tr(
+                "{names}: depths pass the limit of {deepest:g} m.",
+                names=some_of(soundings.ids[deepest > DEEPEST]),
+                deepest=DEEPEST,
+            ),
             need=Need.METRES,
         )
     keep = np.ones(len(soundings), dtype=bool)
     for lacking, what in (
-        (~np.isfinite(soundings.xy).all(axis=1), "no position"),
-        (np.isnan(soundings.ground_level), "no ground level (a DEM can supply it)"),
-        (np.isnan(deepest), "no positive qc at a positive depth, below any pre-drilling"),
-        (synthetic_to_leave_out(soundings.per_hole("synthetic"), progress), "synthetic readings"),
+        (~np.isfinite(soundings.xy).all(axis=1), tr("no position")),
+        (np.isnan(soundings.ground_level), tr("no ground level (a DEM can supply it)")),
+        (np.isnan(deepest), tr("no positive qc at a positive depth, below any pre-drilling")),
+        (
+            synthetic_to_leave_out(soundings.per_hole("synthetic"), progress),
+            tr("synthetic readings"),
+        ),
     ):
         lacking = lacking & keep
         keep &= ~lacking
@@ -183,8 +207,8 @@ def usable_soundings(soundings: Soundings, progress: Progress) -> Soundings:
             count = counted(int(lacking.sum()), "sounding")
             listed = f"{count} with {what}: {some_of(soundings.ids[lacking])}."
             if not keep.any():
-                raise CptError(f"No sounding can be used. There are {listed}")
-            progress.warn(f"Left out {listed}")
+                raise CptError(tr("No sounding can be used. There are {listed}", listed=listed))
+            progress.warn(tr("Left out {listed}", listed=listed))
     return soundings.select(keep)
 
 
@@ -195,7 +219,7 @@ def _automatic_edges(profiles: Profiles, unit_count: int, progress: Progress) ->
     edges = settle(profiles, extend_edges(searched, edges, profiles), _PASSES, progress).edges
     is_present = (thicknesses(profiles, edges) > 0).any(axis=1)
     if not is_present.all() and is_present.sum() > 1:
-        progress.warn(f"The readings support only {is_present.sum()} units.")
+        progress.warn(tr("The readings support only {count} units.", count=is_present.sum()))
         edges = edges[np.flatnonzero(is_present)[:-1]]
     return edges
 

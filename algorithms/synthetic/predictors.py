@@ -8,6 +8,7 @@ from ..core.optional import require
 from ..core.parallel import blocks, map_jobs
 from ..core.progress import Progress
 from ..core.table import Array
+from ..core.translation import tr
 from ..geostatistics.composites import Composites, fit_one_direction
 from ..geostatistics.variogram import Variogram
 from .neighbours import Neighbours
@@ -97,7 +98,7 @@ class TreePredictor:
         self, variable: int, seed: int, progress: Progress
     ) -> tuple[list[Any], Array, Array, Array] | None:
         grow = require(
-            "sklearn.tree", "The default method", "Or set METHOD to kriging."
+            "sklearn.tree", tr("The default method"), tr("Or set METHOD to kriging.")
         ).ExtraTreeRegressor
         progress.check()
         site, rng = self._site, np.random.default_rng(seed)

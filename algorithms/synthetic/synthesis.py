@@ -12,6 +12,7 @@ from ..core.progress import Progress
 from ..core.soundings import Soundings
 from ..core.spacing import collocated_groups
 from ..core.table import Array, Sampler, as_text, filled, sampled, text_array
+from ..core.translation import tr
 from ..geostatistics.elevation import ground_at, krige_ground
 from ..interpretation.charts import CHARTS, classify
 from ..stratigraphy.units import usable_soundings
@@ -72,18 +73,27 @@ def synthesise(
     """Predict qc and fs (MPa) down each target, with 90% bounds from cross-validation."""
     if len(measured) > MAX_SOUNDINGS:
         raise CptError(
-            f"There are {len(measured):,} soundings to learn from; the limit is "
-            f"{MAX_SOUNDINGS:,}. Select those around the targets."
+            tr(
+                "There are {count:,} soundings to learn from; the limit is {max_soundings:,}. "
+                "Select those around the targets.",
+                count=len(measured),
+                max_soundings=MAX_SOUNDINGS,
+            )
         )
     soundings = _training_soundings(measured, options, progress)
     progress.check()
     site = SiteProfiles.of(soundings, _covariates(options.rasters, soundings.xy, soundings.ids))
     progress.check()
     if len(site.levels) > MAX_LEVELS:
-        raise CptError("The readings span over 600 m of elevation. Select a part of the site.")
+        raise CptError(tr("The readings span over 600 m of elevation. Select a part of the site."))
     ids = _target_ids(targets.ids, measured.ids)
     if not np.isfinite(targets.xy).all():
-        raise CptError(f"The targets {some_of(ids[np.isnan(targets.xy[:, 0])])} have no position.")
+        raise CptError(
+            tr(
+                "The targets {names} have no position.",
+                names=some_of(ids[np.isnan(targets.xy[:, 0])]),
+            )
+        )
     places = Places(
         targets.xy,
         _ground_levels(targets, site, options.dem, progress),
@@ -93,7 +103,10 @@ def synthesise(
     depth = (np.arange(1, max(int(deepest / options.step + 1e-6), 1) + 1) * options.step).round(6)
     if max(len(depth), len(site.levels) // 2) * len(places) > MAX_READINGS:
         raise CptError(
-            f"That makes over {MAX_READINGS:,} readings. Use fewer targets or a larger STEP."
+            tr(
+                "That makes over {max_readings:,} readings. Use fewer targets or a larger STEP.",
+                max_readings=MAX_READINGS,
+            )
         )
 
     method = options.method
@@ -140,10 +153,17 @@ def _training_soundings(
     measured: Soundings, options: SynthesisOptions, progress: Progress
 ) -> Soundings:
     if unknown := set(options.excluded) - set(measured.ids):
-        raise CptError(f"No sounding is called {some_of(sorted(unknown))} (EXCLUDE).")
+        raise CptError(
+            tr("No sounding is called {names} (EXCLUDE).", names=some_of(sorted(unknown)))
+        )
     keep = ~np.isin(measured.ids, list(options.excluded)) & ~(measured.per_hole("synthetic") > 0)
     if not keep.all():
-        progress.note(f"Not learnt from, as excluded or synthetic: {some_of(measured.ids[~keep])}.")
+        progress.note(
+            tr(
+                "Not learnt from, as excluded or synthetic: {names}.",
+                names=some_of(measured.ids[~keep]),
+            )
+        )
     count = 0
     if keep.any():
         soundings = measured.select(keep)
@@ -154,8 +174,12 @@ def _training_soundings(
         count = len(np.unique(collocated_groups(soundings.xy)))
     if count < _MIN_PLACES:
         raise CptError(
-            f"Synthetic CPTs need measured soundings at {_MIN_PLACES} or more places, to predict "
-            f"from and to test the bounds on. There are {count}."
+            tr(
+                "Synthetic CPTs need measured soundings at {min_places} or more places, to "
+                "predict from and to test the bounds on. There are {count}.",
+                min_places=_MIN_PLACES,
+                count=count,
+            )
         )
     return soundings
 
@@ -164,7 +188,10 @@ def _covariates(rasters: Sequence[Sampler], xy: Array, ids: Array) -> Array:
     values = sampled(rasters, xy)
     if np.isnan(values).any():
         raise CptError(
-            f"The further rasters have no value at {some_of(ids[np.isnan(values.sum(axis=1))])}."
+            tr(
+                "The further rasters have no value at {names}.",
+                names=some_of(ids[np.isnan(values.sum(axis=1))]),
+            )
         )
     return values
 
@@ -189,8 +216,10 @@ def _ground_levels(
         kriged = krige_ground(site.places.xy, site.places.ground, progress.part(0, 0))
         ground[missing], _ = ground_at(targets.xy[missing], None, kriged, progress.part(0, 0))
         progress.note(
-            f"The ground level of {counted(int(missing.sum()), 'target')} is kriged from the "
-            "soundings."
+            tr(
+                "The ground level of {targets} is kriged from the soundings.",
+                targets=counted(int(missing.sum()), "target"),
+            )
         )
     return np.asarray(ground.round(3))
 
@@ -213,13 +242,17 @@ def _outside(
     in_plan = is_beyond_outline(site.places.xy, places.xy)
     reaching = np.interp(elevation, site.levels, site.reaching[0], 0, 0)
     for is_outside, where in (
-        (in_plan, "beyond the soundings in plan"),
-        ((reaching < 1.5).any(axis=1), "partly at levels that fewer than two soundings reach"),
+        (in_plan, tr("beyond the soundings in plan")),
+        ((reaching < 1.5).any(axis=1), tr("partly at levels that fewer than two soundings reach")),
     ):
         if is_outside.any():
             progress.warn(
-                f"{counted(int(is_outside.sum()), 'target')} flagged as outside, {where}: "
-                f"{some_of(ids[is_outside])}."
+                tr(
+                    "{targets} flagged as outside, {where}: {names}.",
+                    targets=counted(int(is_outside.sum()), "target"),
+                    where=where,
+                    names=some_of(ids[is_outside]),
+                )
             )
     return np.asarray(in_plan[:, None] | (reaching < 1.5))
 
@@ -227,13 +260,21 @@ def _outside(
 def _tell_scores(held_out: HeldOut, method: str, places: int, progress: Progress) -> None:
     covered = held_out.is_covered(method)[0]
     if not np.isfinite(covered).any():
-        raise CptError("The soundings share too few levels to predict one from the others.")
+        raise CptError(tr("The soundings share too few levels to predict one from the others."))
     rmse = held_out.rmse(method)
     progress.note(
-        f"In cross-validation, the RMSE of ln qc is {rmse:.3f}, a factor of {np.exp(rmse):.2f}. "
-        f"The 90% bounds hold {np.nanmean(covered):.0%} of their values."
+        tr(
+            "In cross-validation, the RMSE of ln qc is {rmse:.3f}, a factor of {exp:.2f}. The 90% "
+            "bounds hold {nanmean:.0%} of their values.",
+            rmse=rmse,
+            exp=np.exp(rmse),
+            nanmean=np.nanmean(covered),
+        )
     )
     if places < 10:
         progress.warn(
-            f"With soundings at only {places} places, those figures and the bounds are rough."
+            tr(
+                "With soundings at only {places} places, those figures and the bounds are rough.",
+                places=places,
+            )
         )

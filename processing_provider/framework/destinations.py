@@ -18,6 +18,7 @@ from qgis.core import (
 
 from ...algorithms.core.errors import CptError, some_of
 from ...algorithms.core.progress import Progress
+from ...algorithms.core.translation import tr
 from ..layers.database_tables import PostgresTable, replace_tables, table_at
 from ..layers.geopackage import (
     GeoPackageTable,
@@ -67,8 +68,11 @@ class Destinations:
         for table in self.tables.values():
             if isinstance(table, GeoPackageTable) and table.path in self.files.values():
                 raise CptError(
-                    f"One output is all of {table.path.name}, and another is a table in it. Make "
-                    "both tables, or give each a file of its own."
+                    tr(
+                        "One output is all of {name}, and another is a table in it. Make both "
+                        "tables, or give each a file of its own.",
+                        name=table.path.name,
+                    )
                 )
         for path in filter(Path.is_file, self._geopackages()):
             with turn_if_free(path) as is_free:
@@ -141,8 +145,12 @@ class Destinations:
         require_unlocked(path, milliseconds)
         if path in self.files.values() and len(held := tables_in(path)) > 1:
             raise CptError(
-                f"{path.name} holds several layers ({some_of(sorted(held))}), which would all "
-                "be lost. Choose 'Save to GeoPackage' to add a table to it, or another file."
+                tr(
+                    "{path} holds several layers ({names}), which would all be lost. Choose 'Save "
+                    "to GeoPackage' to add a table to it, or another file.",
+                    path=path.name,
+                    names=some_of(sorted(held)),
+                )
             )
 
     def _reserve(self, definition: Any) -> None:
@@ -179,17 +187,24 @@ class Destinations:
         for layers in self._inputs.layers.values():
             if any(map(table.holds, layers)):
                 raise CptError(
-                    f"'{table.name}' is an input of this run. Save the output elsewhere."
+                    tr(
+                        "'{table}' is an input of this run. Save the output elsewhere.",
+                        table=table.name,
+                    )
                 )
         if any(table.key == other.key for other in self.tables.values()):
-            raise CptError(f"Two outputs are both the table {table.name}. Give each its own.")
+            raise CptError(
+                tr("Two outputs are both the table {table}. Give each its own.", table=table.name)
+            )
         self.tables[name] = table
 
     def _refuse_inputs_in(self, address: str) -> None:
         """QGIS would overwrite these before anything new is whole."""
         for path in self._inputs.files():
             if path.is_file() and str(path) in address:
-                raise CptError(f"{path.name} is an input of this run. Save the output elsewhere.")
+                raise CptError(
+                    tr("{path} is an input of this run. Save the output elsewhere.", path=path.name)
+                )
 
     def _reserve_file(self, name: str, kind: str) -> None:
         values, is_layer = self._values, kind in ("sink", "rasterDestination")

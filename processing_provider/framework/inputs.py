@@ -21,6 +21,7 @@ from ...algorithms.core.grid import Bounds, MapRequest
 from ...algorithms.core.progress import Progress
 from ...algorithms.core.soundings import Soundings
 from ...algorithms.core.table import Array, Sampler, as_text
+from ...algorithms.core.translation import tr
 from ...algorithms.interpretation.rows import Rows
 from ..about import version
 from ..layers.fingerprints import raster_fingerprint, vector_fingerprints
@@ -121,7 +122,13 @@ class Inputs:
         """The name and the vertices, in metres, of each part of each line."""
         source, lines = self._source(name), []
         if name_field and source.fields().lookupField(name_field) < 0:
-            raise CptError(f"The layer '{source.sourceName()}' has no field named '{name_field}'.")
+            raise CptError(
+                tr(
+                    "The layer '{sourcename}' has no field named '{name_field}'.",
+                    sourcename=source.sourceName(),
+                    name_field=name_field,
+                )
+            )
         for feature in source.getFeatures():
             label = as_text(feature[name_field] or None) if name_field else ""
             shape = feature.geometry()
@@ -130,7 +137,7 @@ class Inputs:
                 xy = np.array([(point.x(), point.y()) for point in part.vertices()]).reshape(-1, 2)
                 lines.append((label, working.to_metres(xy, source.sourceCrs())))
         if not lines:
-            raise CptError(f"The layer given as {name} has no shapes.")
+            raise CptError(tr("The layer given as {name} has no shapes.", name=name))
         return lines
 
     def shape(self, name: str, working: WorkingCrs) -> BaseGeometry:
@@ -139,7 +146,7 @@ class Inputs:
         request.setDestinationCrs(working.crs, working.context)
         shapes = [f.geometry() for f in self._source(name).getFeatures(request) if f.hasGeometry()]
         if not shapes:
-            raise CptError(f"The layer given as {name} has no shapes.")
+            raise CptError(tr("The layer given as {name} has no shapes.", name=name))
         parts = []
         for shape in shapes:
             shape.convertToStraightSegment()
@@ -152,7 +159,7 @@ class Inputs:
         """What the grid's parameters ask for, in metres of `working`."""
         mask = self.shape("MASK", working) if self._values.is_set("MASK") else None
         if mask is not None and not mask.area:
-            raise CptError("The MASK has no area.")
+            raise CptError(tr("The MASK has no area."))
         extent: Bounds | None = None if mask is None else mask.bounds
         if self._values.is_set("EXTENT"):
             box = self._tool.parameterAsExtent(self._given, "EXTENT", self._context, working.crs)
@@ -160,14 +167,16 @@ class Inputs:
                 box = working.box_from(box, self.layers["INPUT"][0].crs)
             corners = np.array([box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum()])
             if box.isEmpty() or not np.isfinite(corners).all():
-                raise CptError("The extent has no area.")
+                raise CptError(tr("The extent has no area."))
             extent = tuple((corners * working.metres).tolist())
         cell, is_tile = (
             self._values.number("CELL_SIZE"),
             self._values.is_set("TILE") and self._values.flag("TILE"),
         )
         if is_tile and not (cell and self._values.is_set("EXTENT")):
-            raise CptError("A TILE needs an EXTENT, and the CELL_SIZE that all the tiles share.")
+            raise CptError(
+                tr("A TILE needs an EXTENT, and the CELL_SIZE that all the tiles share.")
+            )
         return MapRequest(cell, extent, self._values.number("MAX_DISTANCE"), mask, is_tile)
 
     @cached_property

@@ -26,6 +26,7 @@ from ...algorithms.core.parallel import abandonable
 from ...algorithms.core.progress import Progress
 from ...algorithms.core.soundings import Soundings
 from ...algorithms.core.table import Array, Columns
+from ...algorithms.core.translation import tr
 from ...algorithms.interpretation.rows import Rows
 from ...algorithms.io.map_facts import MapFacts
 from ...algorithms.io.model_files import save_model
@@ -81,7 +82,7 @@ class Outputs:
     def require_empty(self, name: str) -> None:
         folder = self._to.files[name]
         if folder.is_dir() and any(folder.iterdir()):
-            raise CptError(f"The folder {folder} is not empty. Choose a new one.")
+            raise CptError(tr("The folder {folder} is not empty. Choose a new one.", folder=folder))
 
     def drop(self, name: str) -> None:
         """For an output that was asked for but does not apply to this input."""
@@ -171,7 +172,7 @@ class Outputs:
             with gdal_errors():
                 layer = QgsRasterLayer(str(path), name, "gdal")
             if not layer.isValid():
-                raise write_failure(path.name, "it was cut short")
+                raise write_failure(path.name, tr("it was cut short"))
             style.apply(layer)
             _save_style(layer)
             self._present(name, style)
@@ -252,7 +253,9 @@ class Outputs:
         driver = vector_driver(path)
         if driver == "DXF":
             if features.drawing is None:
-                progress.warn(f"A DXF has no fields, so {path.name} holds only the shapes.")
+                progress.warn(
+                    tr("A DXF has no fields, so {path} holds only the shapes.", path=path.name)
+                )
             # It has its own colours, but no CRS, and none of the fields that a style needs.
             style = replace(style, render=lambda loaded, _: loaded.setCrs(features.crs), parts=())
         elif driver == "PGDUMP":
@@ -261,7 +264,9 @@ class Outputs:
             self._apply_style(layer, style)
             _save_style(layer)
         if driver in SPREADSHEETS and features.is_spatial:
-            progress.warn(f"{path.name} holds the fields but no positions. A .csv holds both.")
+            progress.warn(
+                tr("{path} holds the fields but no positions. A .csv holds both.", path=path.name)
+            )
         self._present(name, style)
 
     def _finish_table(self, name: str, style: LayerStyle) -> None:
@@ -304,7 +309,7 @@ class Outputs:
 
     def _apply_style(self, layer: QgsVectorLayer, style: LayerStyle) -> None:
         for index, field in enumerate(layer.fields()):
-            layer.setFieldAlias(index, LABELS.get(standard_name(field.name()), ""))
+            layer.setFieldAlias(index, tr(LABELS.get(standard_name(field.name()), "")))
         items = self._inputs.fingerprints | style.facts.items()
         layer.setMetadata(vector_metadata(style.title, self._inputs.provenance, items))
         style.apply(layer)

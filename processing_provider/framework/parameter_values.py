@@ -10,6 +10,7 @@ from qgis.core import QgsProcessingAlgorithm
 
 from ...algorithms.core.errors import CptError
 from ...algorithms.core.fields import standard_name
+from ...algorithms.core.translation import tr
 
 
 class ParameterValues:
@@ -52,7 +53,13 @@ class ParameterValues:
         except ValueError:
             numbers = [np.nan]
         if not np.isfinite(numbers).all():
-            raise CptError(f"{name} must be numbers with commas between, not '{self.text(name)}'.")
+            raise CptError(
+                tr(
+                    "{name} must be numbers with commas between, not '{text}'.",
+                    name=name,
+                    text=self.text(name),
+                )
+            )
         return numbers
 
     def choice(self, name: str) -> str:

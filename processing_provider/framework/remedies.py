@@ -1,18 +1,21 @@
 """Which tool mends an input that the science has refused."""
 
 from ...algorithms.core.errors import CptError, Need
+from ...algorithms.core.translation import tr
 
 REMEDIES = {
-    Need.FIELD_NAMES: "Use 'Readings from a layer' (cpt:fromlayer) to say which field holds what.",
+    Need.FIELD_NAMES: tr(
+        "Use 'Readings from a layer' (cpt:fromlayer) to say which field holds what."
+    ),
     Need.METRES: (
-        "If they are not metres, convert them with 'Readings from a layer' (cpt:fromlayer)."
+        tr("If they are not metres, convert them with 'Readings from a layer' (cpt:fromlayer).")
     ),
-    Need.MORE_PLACES: "'Find units' (cpt:findunits) gives the layers in each one.",
+    Need.MORE_PLACES: tr("'Find units' (cpt:findunits) gives the layers in each one."),
     Need.ONE_VALUE_PER_HOLE: (
-        "Use 'Summarise by depth range' (cpt:slice) to take one value per hole first."
+        tr("Use 'Summarise by depth range' (cpt:slice) to take one value per hole first.")
     ),
-    Need.STRATIGRAPHIC_DEPTH: "'Stratigraphic depth' (cpt:stratdepth) adds z_strat.",
-    Need.UNIT_FIELD: "'Find units' (cpt:findunits) adds it.",
+    Need.STRATIGRAPHIC_DEPTH: tr("'Stratigraphic depth' (cpt:stratdepth) adds z_strat."),
+    Need.UNIT_FIELD: tr("'Find units' (cpt:findunits) adds it."),
 }
 
 

@@ -118,9 +118,9 @@ class Tool(QgsProcessingAlgorithm):
         except CptError as error:
             failure = str(error)
         except OSError as error:
-            failure = f"A file could not be read or written: {error}"
+            failure = tr("A file could not be read or written: {error}", error=error)
         except MemoryError:
-            failure = "There is not enough memory. Use fewer soundings, or larger cells."
+            failure = tr("There is not enough memory. Use fewer soundings, or larger cells.")
         # Raised out here, so that QGIS shows the message without a chain of tracebacks.
         raise QgsProcessingException(failure)
 

@@ -9,6 +9,7 @@ from osgeo import gdal, ogr
 
 from ...algorithms.core.progress import Progress
 from ...algorithms.core.table import Array, Columns, over_runs, run_starts, text_array
+from ...algorithms.core.translation import tr
 from .arrow_batch import ArrowBatch
 from .gdal_errors import gdal_errors, gdal_option
 
@@ -91,10 +92,10 @@ def append_points(address: str, table_name: str, names: list[str], batches: Batc
         dataset = ogr.Open(address, update=True)
         if dataset is None:
             # GDAL's own message may repeat the address, with its password.
-            return ["it could not be opened"]
+            return [tr("it could not be opened")]
         try:
             if (table := dataset.GetLayerByName(table_name)) is None:
-                return [*failures, "its table could not be made"]
+                return [*failures, tr("its table could not be made")]
             geometry = table.GetGeometryColumn()
             for fields, places in batches:
                 # One for each batch, since nobody can read a GeoPackage during a large one.

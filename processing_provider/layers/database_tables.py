@@ -25,6 +25,7 @@ from qgis.PyQt import sip
 
 from ...algorithms.core.errors import CptError
 from ...algorithms.core.progress import Progress
+from ...algorithms.core.translation import tr
 from .gdal_errors import gdal_option
 from .geopackage import GeoPackageTable, unfinished_name
 from .input_layers import InputLayer
@@ -63,7 +64,10 @@ class PostgresTable:
 
     def write(self, features: Features, context: Any, progress: Progress) -> None:
         self._is_begun = True
-        address, shown_as = self._address(self._staged, features), f"the table {self.name}"
+        address, shown_as = (
+            self._address(self._staged, features),
+            tr("the table {name}", name=self.name),
+        )
         has_driver = ogr.GetDriverByName("PostgreSQL") is not None
         in_bulk = features.suits_bulk and has_driver and "." not in self._schema
         exporter = QgsVectorLayerExporter(
@@ -73,8 +77,12 @@ class PostgresTable:
             if exporter.errorCode() != Qgis.VectorExportResult.Success:
                 # QGIS's own message may repeat the address, with its password.
                 raise CptError(
-                    f"Could not create the table {self._schema}.{self.name}. Check the "
-                    "connection, that the schema exists, and that you may create tables in it."
+                    tr(
+                        "Could not create the table {schema}.{name}. Check the connection, that "
+                        "the schema exists, and that you may create tables in it.",
+                        schema=self._schema,
+                        name=self.name,
+                    )
                 )
             if not in_bulk:
                 features.add_to(exporter, shown_as, progress)
@@ -129,7 +137,9 @@ def replace_tables(
         except QgsProviderConnectionException as error:
             reason = str(error).rpartition("ERROR:")[2].strip().partition("\n")[0]
             names = " and ".join(table.name for table in own)
-            raise CptError(f"Cannot replace the table {names}: {reason}") from error
+            raise CptError(
+                tr("Cannot replace the table {names}: {reason}", names=names, reason=reason)
+            ) from error
 
 
 def _connect(server: str) -> Any:

@@ -10,6 +10,7 @@ from osgeo import ogr
 from qgis.core import Qgis
 
 from ...algorithms.core.progress import Progress
+from ...algorithms.core.translation import tr
 from .gdal_errors import gdal_errors
 from .vector_formats import format_failure
 
@@ -64,7 +65,9 @@ def save_dxf(
     if failures:
         raise format_failure(path.name, failures[0])
     if _UNIT_CODES.get(crs.mapUnits()) == _FEET:
-        progress.warn(f"In {path.name}, x and y are in feet, but levels are in metres.")
+        progress.warn(
+            tr("In {path}, x and y are in feet, but levels are in metres.", path=path.name)
+        )
     _state_unit(path, _UNIT_CODES.get(crs.mapUnits(), 0))
 
 

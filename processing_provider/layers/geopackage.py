@@ -17,6 +17,7 @@ from qgis.core import QgsExpression, QgsProviderRegistry, QgsVectorLayer
 
 from ...algorithms.core.errors import CptError, locked
 from ...algorithms.core.progress import Progress
+from ...algorithms.core.translation import tr
 from .gdal_errors import gdal_errors, gdal_option
 from .input_layers import InputLayer
 from .layer_writer import Features
@@ -75,13 +76,26 @@ def swap_in(path: Path, tables: Sequence[GeoPackageTable]) -> list[tuple[str, st
     renamings += [(table.staged, table.name) for table in tables]
     if reason := _rename(path, renamings):
         shown = ", ".join(table.name for table in tables)
-        raise CptError(f"Cannot replace {shown} in {path.name}: {reason}")
+        raise CptError(
+            tr(
+                "Cannot replace {shown} in {path}: {reason}",
+                shown=shown,
+                path=path.name,
+                reason=reason,
+            )
+        )
     return [(new, old) for old, new in reversed(renamings)]
 
 
 def swap_back(path: Path, renamings: Sequence[tuple[str, str]]) -> None:
     if reason := _rename(path, renamings):
-        raise CptError(f"The run failed, but {path.name} keeps its new tables: {reason}")
+        raise CptError(
+            tr(
+                "The run failed, but {path} keeps its new tables: {reason}",
+                path=path.name,
+                reason=reason,
+            )
+        )
 
 
 def clear_unfinished(path: Path, is_new: bool = False) -> None:
@@ -103,7 +117,7 @@ def _rename(path: Path, renamings: Sequence[tuple[str, str]]) -> str:
     """In one transaction. Gives the reason, if it could not."""
     with gdal_errors() as failures:
         if (dataset := ogr.Open(str(path), update=True)) is None:
-            return next(iter(failures), "it could not be opened")
+            return next(iter(failures), tr("it could not be opened"))
         # Otherwise a view would follow the old table to its new name.
         dataset.ExecuteSQL("PRAGMA legacy_alter_table = ON")
         dataset.StartTransaction()

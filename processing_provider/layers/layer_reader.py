@@ -17,6 +17,7 @@ from ...algorithms.core.errors import CptError
 from ...algorithms.core.fields import LABELS, STRICT_FIELDS, TEXT_FIELDS, standard_name
 from ...algorithms.core.progress import Progress
 from ...algorithms.core.table import Array, Columns, as_text, text_array
+from ...algorithms.core.translation import tr
 from ...algorithms.io.readers.numbers import decimal_mark, parse_column
 from . import bulk
 from .gdal_errors import gdal_errors
@@ -48,7 +49,13 @@ class PointTable:
     def column(self, field_name: str) -> Array:
         """A field, in any letter case if it is one of ours. A missing one is an error."""
         if standard_name(field_name) not in self.columns:
-            raise CptError(f"The layer '{self.name}' has no field named '{field_name}'.")
+            raise CptError(
+                tr(
+                    "The layer '{name}' has no field named '{field_name}'.",
+                    name=self.name,
+                    field_name=field_name,
+                )
+            )
         return self.columns[standard_name(field_name)]
 
     def numbers(self, field_name: str) -> Array:
@@ -66,7 +73,13 @@ def read_points(
     """Read all fields or the wanted ones. Unless `as_stored`, our numeric fields become numbers."""
     name = source.sourceName()
     if source.featureCount() > MAX_FEATURES:
-        raise CptError(f"'{name}' has over {MAX_FEATURES:,} features. Select a part of it.")
+        raise CptError(
+            tr(
+                "'{name}' has over {max_features:,} features. Select a part of it.",
+                name=name,
+                max_features=MAX_FEATURES,
+            )
+        )
     chosen = None if wanted is None else {standard_name(field_name) for field_name in wanted}
     fields: dict[str, QgsField] = {}
     for stored in source.fields():
@@ -78,9 +91,17 @@ def read_points(
         read = _read_geopackage(layer, fields, progress) if layer and layer.is_plain else None
         columns, xyz = read or _read_features(source, fields, progress)
     for failure in filter(_DAMAGE.search, failures):
-        raise CptError(f"'{name}' is damaged, and could not be read whole ({failure}).")
+        raise CptError(
+            tr(
+                "'{name}' is damaged, and could not be read whole ({failure}).",
+                name=name,
+                failure=failure,
+            )
+        )
     if not len(xyz):
-        raise CptError(f"The layer '{name}' has no features, or none that are selected.")
+        raise CptError(
+            tr("The layer '{name}' has no features, or none that are selected.", name=name)
+        )
     for key, column in columns.items():
         if key in LABELS and key not in TEXT_FIELDS and column.dtype == object and not as_stored:
             try:
@@ -102,12 +123,23 @@ def as_numbers(column: Array, field_name: str, layer_name: str) -> Array:
     mark = decimal_mark(cells[:: len(cells) // 1000 + 1])
     if mark is None:
         raise CptError(
-            f"The commas in '{field_name}' of '{layer_name}' may mark decimals or thousands."
+            tr(
+                "The commas in '{field_name}' of '{layer_name}' may mark decimals or thousands.",
+                field_name=field_name,
+                layer_name=layer_name,
+            )
         )
     parsed = parse_column(cells, mark)
     if parsed.unreadable:
         value = cells[parsed.unreadable[0]]
-        raise CptError(f"The field '{field_name}' of '{layer_name}' holds '{value}', not a number.")
+        raise CptError(
+            tr(
+                "The field '{field_name}' of '{layer_name}' holds '{value}', not a number.",
+                field_name=field_name,
+                layer_name=layer_name,
+                value=value,
+            )
+        )
     return parsed.values
 
 

@@ -30,6 +30,7 @@ from ...algorithms.core.fields import LABELS, WHOLE_NUMBER_FIELDS
 from ...algorithms.core.parallel import blocks
 from ...algorithms.core.progress import Progress
 from ...algorithms.core.table import Array, Columns, as_text, text_array
+from ...algorithms.core.translation import tr
 from . import bulk
 from .dxf_writer import Entity, layer_name, save_dxf
 from .vector_formats import format_failure, require_fit, vector_driver
@@ -177,7 +178,7 @@ class Features:
         if is_whole and is_geopackage and self.is_spatial and self.count <= _MAX_INDEXED:
             is_whole = layer.isValid() and layer.dataProvider().createSpatialIndex()
         if not is_whole:
-            raise failure(shown_as, "it cannot be read back whole")
+            raise failure(shown_as, tr("it cannot be read back whole"))
         return layer
 
     def _bare_shapes(self, layer: str) -> Iterator[Entity]:

@@ -13,6 +13,7 @@ from ...algorithms.core.grid import Grid, MapRequest
 from ...algorithms.core.progress import Progress
 from ...algorithms.core.soundings import Soundings
 from ...algorithms.core.table import Array, Sampler
+from ...algorithms.core.translation import tr
 from ...algorithms.groundmodel.model import Bands, GroundModel
 from ...algorithms.groundmodel.record import DamagedRecordError, Dem, ModelRecord, Unit, read_record
 from ...algorithms.reporting.drawings.section import Voxels
@@ -29,8 +30,8 @@ from .working_crs import WorkingCrs
 
 def reference_text(crs: Any, datum: str) -> str:
     """The line on a sheet that says what its positions and levels refer to."""
-    name = crs.authid() or crs.description() or "not stated"
-    return f"CRS {name}. Vertical datum {datum or 'not stated'}."
+    name = crs.authid() or crs.description() or tr("not stated")
+    return tr("CRS {name}. Vertical datum {datum}.", name=name, datum=datum or tr("not stated"))
 
 
 def crs_text(crs: Any) -> str:
@@ -79,11 +80,14 @@ def read_model(
     if not soundings:
         return model
     if not np.isfinite(soundings.xy.sum(axis=1) + soundings.ground_level).any():
-        raise CptError("No sounding has both a position and a ground level.")
+        raise CptError(tr("No sounding has both a position and a ground level."))
     if model.dem and not model.dem.sample:
         progress.note(
-            f"The surfaces were made with the DEM '{model.dem.name}'. Without it, the ground is "
-            "kriged between the holes."
+            tr(
+                "The surfaces were made with the DEM '{name}'. Without it, the ground is kriged "
+                "between the holes.",
+                name=model.dem.name,
+            )
         )
     return with_colours(model, soundings)
 
@@ -92,7 +96,9 @@ def read_voxels(layer: InputLayer, working: WorkingCrs, progress: Progress) -> V
     """A voxel model, to be sampled in metres of `working`, in the colours of its layer."""
     levels = facts_of(layer).voxel_levels()
     if len(levels) != layer.raster.bandCount():
-        raise CptError(f"'{layer.name}' is no voxel model with a band for each elevation.")
+        raise CptError(
+            tr("'{layer}' is no voxel model with a band for each elevation.", layer=layer.name)
+        )
     return Voxels(levels, _samplers(layer, working, progress, is_nearest=True), _style(layer))
 
 
@@ -109,7 +115,7 @@ def _record_of(layer: InputLayer, working: WorkingCrs, progress: Progress) -> Mo
     try:
         stated = read_record(facts.model, facts.picks, f"'{layer.name}'") if facts.model else None
     except DamagedRecordError as error:
-        progress.warn(f"{error} Only its values are used.")
+        progress.warn(tr("{error} Only its values are used.", error=error))
         stated = None
     if stated and len(stated.horizons) == len(names):
         record = stated
@@ -162,6 +168,8 @@ def _samplers(
 def _style(layer: InputLayer) -> Callable[[float], tuple[str, str]]:
     """As the map shows it: each class, or the nearest step of the colour ramp."""
     if not layer.legend:
-        raise CptError(f"Style '{layer.name}' with unique values or pseudocolour first.")
+        raise CptError(
+            tr("Style '{layer}' with unique values or pseudocolour first.", layer=layer.name)
+        )
     values, entries = np.array(list(layer.legend)), list(layer.legend.values())
     return lambda value: entries[int(np.abs(values - value).argmin())]

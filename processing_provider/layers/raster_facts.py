@@ -1,6 +1,7 @@
 """What an input raster shows, and whether it belongs with another."""
 
 from ...algorithms.core.errors import CptError
+from ...algorithms.core.translation import tr
 from ...algorithms.io.map_facts import HORIZONS, MapFacts
 from .input_layers import InputLayer
 from .raster_metadata import PROVENANCE, band_names, raster_metadata
@@ -27,11 +28,23 @@ def has_same_bands(layer: InputLayer, surfaces: InputLayer) -> bool:
 def require_same_bands(layer: InputLayer, surfaces: InputLayer) -> None:
     """Refuse a raster of other horizons, or of another run."""
     if band_names(layer) != band_names(surfaces):
-        raise CptError(f"'{layer.name}' has other horizons than '{surfaces.name}'. Use one run's.")
+        raise CptError(
+            tr(
+                "'{layer}' has other horizons than '{surfaces}'. Use one run's.",
+                layer=layer.name,
+                surfaces=surfaces.name,
+            )
+        )
     require_same_run(layer, surfaces)
 
 
 def require_same_run(layer: InputLayer, surfaces: InputLayer) -> None:
     """Refuse a raster of another run."""
     if not is_of_same_run(layer, surfaces):
-        raise CptError(f"'{layer.name}' is from another run than '{surfaces.name}'. Use one run's.")
+        raise CptError(
+            tr(
+                "'{layer}' is from another run than '{surfaces}'. Use one run's.",
+                layer=layer.name,
+                surfaces=surfaces.name,
+            )
+        )

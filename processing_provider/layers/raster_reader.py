@@ -10,6 +10,7 @@ from ...algorithms.core.errors import CptError
 from ...algorithms.core.grid import MAX_BYTES, Grid, interpolate_cells, window_around
 from ...algorithms.core.progress import Progress
 from ...algorithms.core.table import Array, over_runs, run_starts
+from ...algorithms.core.translation import tr
 from ...algorithms.stratigraphy.picks import find_named
 from .input_layers import InputLayer
 from .raster_metadata import band_names
@@ -30,7 +31,12 @@ def raster_sampler(
     provider, extent = layer.raster, layer.raster.extent()
     size = np.array([provider.xSize(), provider.ySize()])
     if not size.all():
-        raise CptError(f"The raster '{layer.name}' is a picture service, with no values to read.")
+        raise CptError(
+            tr(
+                "The raster '{layer}' is a picture service, with no values to read.",
+                layer=layer.name,
+            )
+        )
     corner = np.array([extent.xMinimum(), extent.yMaximum()])
     step = np.array([extent.width(), -extent.height()]) / size
 
@@ -60,7 +66,7 @@ def raster_sampler(
 def block_values(block: Any, name: str) -> Array:
     """A block of the raster with that name, as (row, column) with NaN for NoData."""
     if not block.isValid():
-        raise CptError(f"The raster '{name}' could not be read.")
+        raise CptError(tr("The raster '{name}' could not be read.", name=name))
     values = block.as_numpy(use_masking=False).astype(float)
     if block.hasNoDataValue():
         values[np.isclose(values, block.noDataValue(), rtol=1e-7, atol=0)] = np.nan
@@ -77,7 +83,7 @@ def geotransform(grid: Grid, metres: float) -> list[float]:
 
 def band_number(layer: InputLayer, wanted: str) -> int:
     """Counted from 1, for a band's name or number as a user typed it."""
-    return find_named(band_names(layer), wanted, f"band of '{layer.name}'") + 1
+    return find_named(band_names(layer), wanted, tr("band of '{layer}'", layer=layer.name)) + 1
 
 
 def read_band(layer: InputLayer, band: int) -> tuple[Array, list[float]]:
@@ -85,7 +91,13 @@ def read_band(layer: InputLayer, band: int) -> tuple[Array, list[float]]:
     provider, extent = layer.raster, layer.raster.extent()
     width, height = provider.xSize(), provider.ySize()
     if not 0 < width * height * 16 <= MAX_BYTES:
-        raise CptError(f"'{layer.name}' must have from 1 to {MAX_BYTES // 16:,} cells.")
+        raise CptError(
+            tr(
+                "'{layer}' must have from 1 to {max_bytes:,} cells.",
+                layer=layer.name,
+                max_bytes=MAX_BYTES // 16,
+            )
+        )
     values = block_values(provider.block(band, extent, width, height), layer.name)
     if provider.dataType(band) != Qgis.DataType.Float64:
         values = values.astype(np.float32)

@@ -11,6 +11,7 @@ from qgis.core import Qgis, QgsRasterFileWriter
 from ...algorithms.core.errors import CptError, write_failure
 from ...algorithms.core.progress import Progress
 from ...algorithms.core.table import Array
+from ...algorithms.core.translation import tr
 from .gdal_errors import gdal_errors
 
 # The lowest number of single precision, which is usual in GIS
@@ -30,7 +31,13 @@ def raster_driver(path: Path) -> Any:
     driver = gdal.GetDriverByName(QgsRasterFileWriter.driverForExtension(path.suffix) or "none")
     # A virtual raster would point at data that only ever existed in memory.
     if driver is None or driver.ShortName == "VRT":
-        raise CptError(f"Rasters cannot be saved as '{path.suffix}' ({path.name}). Use .tif.")
+        raise CptError(
+            tr(
+                "Rasters cannot be saved as '{suffix}' ({path}). Use .tif.",
+                suffix=path.suffix,
+                path=path.name,
+            )
+        )
     return driver
 
 
@@ -46,7 +53,9 @@ def save_raster(
     """NaN is swapped for NoData in place while the file is written, to spare a copy."""
     driver = raster_driver(path)
     if driver.ShortName == "GPKG" and (len(bands) > 1 or bands.dtype != np.float32):
-        raise CptError(f"A GeoPackage cannot hold this raster ({path.name}). Use .tif.")
+        raise CptError(
+            tr("A GeoPackage cannot hold this raster ({path}). Use .tif.", path=path.name)
+        )
     missing = np.isnan(bands)
     bands[missing] = NO_DATA
     with gdal_errors() as failures:
@@ -69,4 +78,4 @@ def save_raster(
     bands[missing] = np.nan
     progress.check()
     if failures or not is_made:
-        raise write_failure(path.name, next(iter(failures), "GDAL gave no reason"))
+        raise write_failure(path.name, next(iter(failures), tr("GDAL gave no reason")))

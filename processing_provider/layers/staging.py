@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...algorithms.core.errors import CptError, write_failure
+from ...algorithms.core.translation import tr
 
 # Left beside a replaced file, these would describe, or corrupt, the new one.
 _STALE_ENDINGS = ("-wal", "-shm", "-journal", ".aux.xml", ".ovr")
@@ -37,12 +38,21 @@ class Staging:
     def reserve(self, destination: Path, is_folder: bool = False) -> None:
         """Find out now, not after the work, whether the destination can be written."""
         if destination in self._staged:
-            raise CptError(f"Two outputs are both {destination}. Give each a file of its own.")
+            raise CptError(
+                tr(
+                    "Two outputs are both {destination}. Give each a file of its own.",
+                    destination=destination,
+                )
+            )
         self._refuse_inputs([destination])
         try:
             if destination.exists() and destination.is_dir() != is_folder:
                 raise CptError(
-                    f"{destination} is a {'file' if is_folder else 'folder'}. Choose another name."
+                    tr(
+                        "{destination} is a {value}. Choose another name.",
+                        destination=destination,
+                        value="file" if is_folder else "folder",
+                    )
                 )
             if destination.is_file():
                 destination.open("r+b").close()
@@ -50,8 +60,12 @@ class Staging:
             folder = tempfile.mkdtemp(prefix=".cpt-unfinished-", dir=destination.parent)
         except OSError as error:
             raise CptError(
-                f"Cannot write {destination}: {error.strerror}. Choose another place, or close the "
-                "program that has it open."
+                tr(
+                    "Cannot write {destination}: {strerror}. Choose another place, or close the "
+                    "program that has it open.",
+                    destination=destination,
+                    strerror=error.strerror,
+                )
             ) from error
         self._staged[destination] = Path(folder) / destination.name
 
@@ -98,8 +112,12 @@ class Staging:
                 source.replace(target)
             except OSError as error:
                 raise CptError(
-                    f"Cannot replace {source.name}: {error.strerror}. Remove it from QGIS and "
-                    "close any other program that has it open."
+                    tr(
+                        "Cannot replace {source}: {strerror}. Remove it from QGIS and close any "
+                        "other program that has it open.",
+                        source=source.name,
+                        strerror=error.strerror,
+                    )
                 ) from error
             self._moved.append((source, target))
 
@@ -112,14 +130,25 @@ class Staging:
             except OSError:
                 if target.name.startswith(_REPLACED):
                     self._kept.add(target.parent)
-                    stranded.append(f"The earlier {source.name} is now {target}.")
+                    stranded.append(
+                        tr(
+                            "The earlier {source} is now {target}.",
+                            source=source.name,
+                            target=target,
+                        )
+                    )
                 else:
-                    stranded.append(f"{target.name} is from this run.")
+                    stranded.append(tr("{target} is from this run.", target=target.name))
         for folder in reversed(self._made):
             with suppress(OSError):
                 folder.rmdir()
         if stranded:
-            raise CptError(f"The run failed, and not all could be put back. {' '.join(stranded)}")
+            raise CptError(
+                tr(
+                    "The run failed, and not all could be put back. {names}",
+                    names=" ".join(stranded),
+                )
+            )
 
     def discard(self) -> None:
         for folder in {staged.parent for staged in self._staged.values()} - self._kept:
@@ -129,7 +158,10 @@ class Staging:
         for path in paths:
             if _identity(path) in self._inputs:
                 raise CptError(
-                    f"{path.name} is an input of this run. Save the output under another name."
+                    tr(
+                        "{path} is an input of this run. Save the output under another name.",
+                        path=path.name,
+                    )
                 )
 
 

@@ -8,6 +8,7 @@ from qgis.PyQt.QtCore import QLockFile
 
 from ...algorithms.core.errors import write_failure
 from ...algorithms.core.progress import Progress
+from ...algorithms.core.translation import tr
 
 _POLL_MILLISECONDS = 100
 
@@ -28,11 +29,11 @@ class Turns:
             lock, has_waited = QLockFile(str(file)), False
             while not lock.tryLock(_POLL_MILLISECONDS):
                 if lock.error() != QLockFile.LockError.LockFailedError:
-                    raise write_failure(path.name, "no file can be made in its folder")
+                    raise write_failure(path.name, tr("no file can be made in its folder"))
                 progress.check()
                 if progress.listener and not has_waited:
                     has_waited = True
-                    waiting = f"Waiting for another run to finish with {path.name}."
+                    waiting = tr("Waiting for another run to finish with {path}.", path=path.name)
                     # Not among the run's notes, which its report repeats.
                     progress.listener.show_note(waiting, False)
             self._held.append(lock)

@@ -6,6 +6,7 @@ from typing import Any
 from qgis.core import Qgis, QgsVectorFileWriter
 
 from ...algorithms.core.errors import CptError
+from ...algorithms.core.translation import tr
 
 # These take no fields but their own. PDS4, for planetary data, is what QGIS makes of '.xml'.
 _FIXED_FIELDS = {"DGN", "GPX", "GeoRSS", "S57", "PDS4", "Geoconcept", "Interlis 1", "Interlis 2"}
@@ -18,27 +19,43 @@ _SPREADSHEET_ROWS = 2**20 - 1
 def vector_driver(path: Path) -> str:
     driver = str(QgsVectorFileWriter.driverForExtension(path.suffix))
     if not driver:
-        raise CptError(f"Layers cannot be saved as '{path.suffix}' ({path.name}). Use .gpkg.")
+        raise CptError(
+            tr(
+                "Layers cannot be saved as '{suffix}' ({path}). Use .gpkg.",
+                suffix=path.suffix,
+                path=path.name,
+            )
+        )
     if driver in _FIXED_FIELDS:
-        instead = ".gpkg, or .dxf for CAD" if driver == "DGN" else ".gpkg"
-        raise _refusal(path, "cannot hold this layer's fields", instead)
+        instead = tr(".gpkg, or .dxf for CAD") if driver == "DGN" else ".gpkg"
+        raise _refusal(path, tr("cannot hold this layer's fields"), instead)
     return driver
 
 
 def require_fit(path: Path, wkb_type: Any, crs: Any, count: int) -> None:
     driver, is_spatial = vector_driver(path), wkb_type != Qgis.WkbType.NoGeometry
     if driver in _NEED_SHAPES and not is_spatial:
-        raise _refusal(path, "is for shapes, and this table has none", ".csv or .gpkg")
+        raise _refusal(path, tr("is for shapes, and this table has none"), tr(".csv or .gpkg"))
     if driver in _NEED_CRS and is_spatial and not crs.isValid():
-        raise _refusal(path, "is in longitude and latitude, and this layer has no CRS", ".gpkg")
+        raise _refusal(path, tr("is in longitude and latitude, and this layer has no CRS"), ".gpkg")
     if driver in SPREADSHEETS and count > _SPREADSHEET_ROWS:
-        raise _refusal(path, f"stops at {_SPREADSHEET_ROWS:,} rows", ".csv or .gpkg")
+        raise _refusal(
+            path,
+            tr("stops at {spreadsheet_rows:,} rows", spreadsheet_rows=_SPREADSHEET_ROWS),
+            tr(".csv or .gpkg"),
+        )
 
 
 def _refusal(path: Path, cause: str, instead: str) -> CptError:
     return CptError(
-        f"This layer cannot be saved as '{path.suffix}' ({path.name}): that format {cause}. "
-        f"Use {instead}."
+        tr(
+            "This layer cannot be saved as '{suffix}' ({path}): that format {cause}. Use "
+            "{instead}.",
+            suffix=path.suffix,
+            path=path.name,
+            cause=cause,
+            instead=instead,
+        )
     )
 
 
@@ -47,6 +64,10 @@ def format_failure(where: str, reason: str) -> CptError:
     brief = reason.strip().partition("\n")[0].rstrip(". )")
     brief += ")" * (brief.count("(") - brief.count(")"))
     return CptError(
-        f"Could not write {where} ({brief}). That format may be unable to hold this layer. "
-        "Use .gpkg."
+        tr(
+            "Could not write {where} ({brief}). That format may be unable to hold this layer. Use "
+            ".gpkg.",
+            where=where,
+            brief=brief,
+        )
     )

@@ -23,6 +23,7 @@ from ...algorithms.core.errors import CptError
 from ...algorithms.core.grid import looks_like_degrees
 from ...algorithms.core.progress import Progress
 from ...algorithms.core.table import Array, over_runs, run_starts
+from ...algorithms.core.translation import tr
 from ...algorithms.io.metric_crs import MetricCrs, metric_crs
 
 
@@ -101,17 +102,23 @@ class WorkingCrs:
         if not crs.isValid():
             if looks_like_degrees(xy):
                 raise CptError(
-                    "The layer has no CRS, and its coordinates look like longitude and latitude. "
-                    "Assign its CRS (Layer > Set CRS of Layer, or CRS when importing)."
+                    tr(
+                        "The layer has no CRS, and its coordinates look like longitude and "
+                        "latitude. Assign its CRS (Layer > Set CRS of Layer, or CRS when "
+                        "importing)."
+                    )
                 )
             if np.isfinite(xy).all(axis=1).any():
-                progress.warn("The layer has no CRS. Its coordinates are taken as metres.")
+                progress.warn(tr("The layer has no CRS. Its coordinates are taken as metres."))
             return cls(crs, 1.0, context)
         working = cls.of(metric_crs(xy, crs, QgisProjections(context)), context)
         if working.crs != crs:
             progress.note(
-                f"Distances in {crs.authid()} are not true, so maps are made in "
-                f"{working.crs.description()}."
+                tr(
+                    "Distances in {crs} are not true, so maps are made in {description}.",
+                    crs=crs.authid(),
+                    description=working.crs.description(),
+                )
             )
         return working
 
@@ -131,4 +138,6 @@ class WorkingCrs:
         try:
             return QgsCoordinateTransform(crs, self.crs, self.context).transformBoundingBox(box)
         except QgsCsException as error:
-            raise CptError(f"The extent does not fit {crs.authid()}. Give its CRS.") from error
+            raise CptError(
+                tr("The extent does not fit {crs}. Give its CRS.", crs=crs.authid())
+            ) from error

@@ -5,6 +5,7 @@ from typing import Any
 
 from qgis.core import Qgis, QgsLayerTree, QgsLayerTreeGroup, QgsVectorLayer
 
+from ...algorithms.core.translation import tr
 from ..layers.layer_origin import is_sheet_copy, run_of, title_of
 
 # Ranks: a lower one lies on top. From CONTOURS on, a layer is part of a map. From FILLS on, it
@@ -35,7 +36,7 @@ def insert_ranked(group: Any, node: Any, rank: int) -> None:
 
 def part_group(group: Any, part: int) -> Any:
     """Checking one part's group unchecks the others."""
-    maps = _subgroup(group, "Maps", _MAPS)
+    maps = _subgroup(group, tr("Maps"), _MAPS)
     for child in maps.children():
         if _rank(child) == part:
             return child
@@ -48,7 +49,7 @@ def part_group(group: Any, part: int) -> Any:
 
 def insert_shading(group: Any, node: Any, rank: int) -> None:
     """Among layers that would hide each other, so checking one unchecks the others."""
-    shading = _subgroup(group, "Shading", FILLS)
+    shading = _subgroup(group, tr("Shading"), FILLS)
     shading.setIsMutuallyExclusive(False)
     insert_ranked(shading, node, rank)
     # Or else the only legend in view could be that of an unchecked layer.

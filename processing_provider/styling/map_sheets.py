@@ -30,6 +30,7 @@ from qgis.PyQt.QtCore import QSizeF
 from ...algorithms.core.errors import CancelledError, write_failure
 from ...algorithms.core.grid import round_up
 from ...algorithms.core.progress import Progress
+from ...algorithms.core.translation import tr
 from ..layers.layer_origin import mark_sheet_copy
 from .numbers import plain_numbers
 from .presentation import unused_name
@@ -56,7 +57,15 @@ def build_layout(project: Any, sheets: Sequence[Sheet], notes: str) -> Any:
         page = QgsLayoutItemPage(layout)
         page.setPageSize("A3", QgsLayoutItemPage.Orientation.Landscape)
         layout.pageCollection().addPage(page)
-        _Page(layout, number).fill(sheet, f"{notes}\nSheet {number + 1} of {len(sheets)}")
+        _Page(layout, number).fill(
+            sheet,
+            tr(
+                "{notes}\nSheet {number} of {count}",
+                notes=notes,
+                number=number + 1,
+                count=len(sheets),
+            ),
+        )
         for layer in (*sheet.layers, *([sheet.inset] if sheet.inset else [])):
             _set_apart(layer, project)
     return layout
@@ -65,7 +74,7 @@ def build_layout(project: Any, sheets: Sequence[Sheet], notes: str) -> Any:
 def _set_apart(layer: Any, project: Any) -> None:
     """A sheet's copy must not pass for the layer that it was made from."""
     mark_sheet_copy(layer)
-    name = f"{layer.name()}, on a sheet"
+    name = tr("{layer}, on a sheet", layer=layer.name())
     layer.setName(unused_name(name, lambda name: project.mapLayersByName(name) or None))
 
 

@@ -18,6 +18,7 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
+from ...algorithms.core.translation import tr
 from ...algorithms.io.map_facts import MapFacts
 from ..layers.layer_origin import is_empty, mark_output, run_of
 from . import layer_tree
@@ -146,7 +147,9 @@ class _Arrival(QgsProcessingLayerPostProcessorInterface):
         if project.layerTreeRoot().findLayer(layer.id()) is None:
             return
         if is_empty(layer):
-            feedback.pushInfo(f"'{self._name}' is empty, so it is not added to the project.")
+            feedback.pushInfo(
+                tr("'{name}' is empty, so it is not added to the project.", name=self._name)
+            )
             project.removeMapLayer(layer.id())
         else:
             self._presentation.place(project, context, layer, self._name, self._style)

@@ -14,6 +14,7 @@ from qgis.core import (
     QgsRendererCategory,
 )
 
+from ...algorithms.core.translation import tr
 from ...algorithms.reporting.colours import INK
 from ...algorithms.reporting.drawings.section import Section
 from .presentation import LayerStyle
@@ -35,14 +36,14 @@ def section_fills(sections: Sequence[Section]) -> LayerStyle:
         key = "if(\"kind\" = 'band', 'band', \"colour\" || ' ' || \"label\")"
         layer.setRenderer(QgsCategorizedSymbolRenderer(key, categories))
 
-    return LayerStyle("Section fills", render, rank=3)
+    return LayerStyle(tr("Section fills"), render, rank=3)
 
 
 def section_lines() -> LayerStyle:
     lines = {
         "horizon": ("Horizon", INK, 0.3),
         "hole": ("Sounding", INK, 0.25),
-        "qc": ("qc, log scale", "black", 0.16),
+        "qc": (tr("qc, log scale"), "black", 0.16),
         "grid": ("Grid", "38,50,61,60", 0.1),
     }
 
@@ -55,7 +56,7 @@ def section_lines() -> LayerStyle:
         ]
         layer.setRenderer(QgsCategorizedSymbolRenderer("kind", categories))
 
-    return LayerStyle("Section traces", render, rank=2)
+    return LayerStyle(tr("Section traces"), render, rank=2)
 
 
 def section_labels() -> LayerStyle:
@@ -72,4 +73,4 @@ def section_labels() -> LayerStyle:
             labels.dataDefinedProperties().setProperty(name, QgsProperty.fromExpression(expression))
         set_labels(layer, labels)
 
-    return LayerStyle("Section labels", render, rank=1)
+    return LayerStyle(tr("Section labels"), render, rank=1)

@@ -28,6 +28,7 @@ from qgis.PyQt.QtGui import QColor
 from ...algorithms.core.contours import band_edges
 from ...algorithms.core.grid import round_up
 from ...algorithms.core.table import Array
+from ...algorithms.core.translation import tr
 from ...algorithms.io.map_facts import MapFacts
 from ...algorithms.reporting.colours import ACCENT, INK, UNKNOWN_COLOUR, ramp_colours
 from .heights import stand_upright
@@ -43,7 +44,7 @@ def locations(is_labelled: bool = True) -> LayerStyle:
     def render(layer: Any, _: int) -> None:
         rules = {
             "CPT": ('"readings" > 0', _marker(INK, "triangle", 3.2, angle="180")),
-            "Borehole or other": ('"readings" = 0', _marker(ACCENT, "circle", 2.4)),
+            tr("Borehole or other"): ('"readings" = 0', _marker(ACCENT, "circle", 2.4)),
         }
         _set_rules(layer, rules)
         labels = text_labels('"hole_id"', 7)
@@ -52,7 +53,7 @@ def locations(is_labelled: bool = True) -> LayerStyle:
         set_labels(layer, labels)
         layer.setLabelsEnabled(is_labelled)
 
-    return LayerStyle("Locations", render, supersedes=False)
+    return LayerStyle(tr("Locations"), render, supersedes=False)
 
 
 def plain_points(title: str, is_visible: bool = False) -> LayerStyle:
@@ -103,17 +104,17 @@ def picks(is_visible: bool = False) -> LayerStyle:
     def render(layer: Any, _: int) -> None:
         is_plain = '"review" IS NULL AND "source" = \'auto\''
         rules = {
-            "Found": (f"{is_plain} AND \"status\" = 'found'", _marker(INK, "circle", 1.6)),
-            "Unit absent": (
+            tr("Found"): (f"{is_plain} AND \"status\" = 'found'", _marker(INK, "circle", 1.6)),
+            tr("Unit absent"): (
                 f"{is_plain} AND \"status\" = 'absent'",
                 _marker("white", "circle", 1.6, outline_color=INK),
             ),
-            "Not reached or pre-drilled": (
+            tr("Not reached or pre-drilled"): (
                 f'{is_plain} AND "elevation" IS NULL',
                 _marker(UNKNOWN_COLOUR, "circle", 1.6),
             ),
-            "Manual or borehole": ("\"source\" <> 'auto'", _marker("#0072b2", "diamond", 3.4)),
-            "To review": (
+            tr("Manual or borehole"): ("\"source\" <> 'auto'", _marker("#0072b2", "diamond", 3.4)),
+            tr("To review"): (
                 '"review" IS NOT NULL AND "source" = \'auto\'',
                 _marker("transparent", "circle", 4.2, outline_color=ACCENT, outline_width="0.45"),
             ),
@@ -122,11 +123,11 @@ def picks(is_visible: bool = False) -> LayerStyle:
         stand_upright(layer)
 
     return LayerStyle(
-        "Picks",
+        tr("Picks"),
         render,
         rank=1,
         is_visible=is_visible,
-        facts=MapFacts("picks", "Elevation", "m", ""),
+        facts=MapFacts("picks", tr("Elevation"), "m", ""),
     )
 
 
@@ -134,15 +135,15 @@ def posted_picks() -> LayerStyle:
     def render(layer: Any, _: int) -> None:
         is_labelled = layer.featureCount() <= _MAX_POSTED
         rules = {
-            "Contact, with its level" if is_labelled else "Contact": (
+            tr("Contact, with its level") if is_labelled else tr("Contact"): (
                 "\"status\" = 'found'",
                 _marker("white", "circle", 1.1, outline_color=INK),
             ),
-            "Unit absent": (
+            tr("Unit absent"): (
                 "\"status\" = 'absent'",
                 _marker(ACCENT, "cross2", 2.6, outline_color=ACCENT, outline_width="0.4"),
             ),
-            "Not reached (<) or pre-drilled (>)": (
+            tr("Not reached (<) or pre-drilled (>)"): (
                 "\"status\" IN ('not_reached', 'predrilled')",
                 _marker(UNKNOWN_COLOUR, "square", 1.1, outline_color=INK),
             ),
@@ -159,7 +160,7 @@ def posted_picks() -> LayerStyle:
         set_labels(layer, labels)
         layer.setLabelsEnabled(is_labelled)
 
-    return LayerStyle("Picks", render)
+    return LayerStyle(tr("Picks"), render)
 
 
 def contours(parts: Sequence[str]) -> LayerStyle:
@@ -174,7 +175,7 @@ def contours(parts: Sequence[str]) -> LayerStyle:
         labels.thinningSettings().setMinimumFeatureSize(16)
         set_labels(layer, labels)
 
-    return LayerStyle("Contours", render, parts, CONTOURS)
+    return LayerStyle(tr("Contours"), render, parts, CONTOURS)
 
 
 def filled_contours(parts: Sequence[str], edges: Sequence[Array]) -> LayerStyle:
@@ -194,7 +195,7 @@ def filled_contours(parts: Sequence[str], edges: Sequence[Array]) -> LayerStyle:
         ]
         layer.setRenderer(QgsCategorizedSymbolRenderer("level", categories))
 
-    return LayerStyle("Filled contours", render, parts, FILLS)
+    return LayerStyle(tr("Filled contours"), render, parts, FILLS)
 
 
 def proposals() -> LayerStyle:
@@ -208,7 +209,7 @@ def proposals() -> LayerStyle:
         labels.placement = Qgis.LabelPlacement.OverPoint
         set_labels(layer, labels)
 
-    return LayerStyle("Proposed locations", render)
+    return LayerStyle(tr("Proposed locations"), render)
 
 
 def _marker(colour: str, shape: str, size: float, **more: str) -> Any:

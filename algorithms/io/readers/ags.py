@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterator
 
+from ...core.translation import tr
 from .cells import Cells
 from .numbers import number
 from .record import FileError, Hole, Source, split_lines
@@ -42,7 +43,9 @@ def is_ags(start: str) -> bool:
 def read_ags(text: str, source: Source) -> list[Hole]:
     """A record for each hole in each group, in metres and MPa, and in the file's own CRS."""
     if "\0" in text:
-        source.report("warning", "Parts of the file are overwritten with NUL bytes and are lost.")
+        source.report(
+            "warning", tr("Parts of the file are overwritten with NUL bytes and are lost.")
+        )
         # What survives on each side of the damage must not be read as one row.
         text = "\n".join('"?","?"' if "\0" in line else line for line in split_lines(text))
     holes: list[Hole] = []
@@ -59,13 +62,19 @@ def read_ags(text: str, source: Source) -> list[Hole]:
             elif kind in ("locations", "readings") or sheet.kind == kind:
                 holes += holes_in(sheet, kind)
         except FileError as error:
-            source.report("error", f"Group {group} was left out. {error}", line=sheet.lines[0])
+            source.report(
+                "error",
+                tr("Group {group} was left out. {error}", group=group, error=error),
+                line=sheet.lines[0],
+            )
     for sheet in pushes:
         _describe_pushes(holes, sheet)
     if not any(hole.has_data for hole in holes):
         if not holes:
             raise FileError("This AGS file has no readable CPT, log, sample or location.")
-        source.report("note", "This AGS file has locations, but no readable CPT, log or sample.")
+        source.report(
+            "note", tr("This AGS file has locations, but no readable CPT, log or sample.")
+        )
     return holes
 
 
@@ -110,7 +119,7 @@ def _rows(
             if not any(cells):
                 continue
         yield line_number, cells
-    message = "A quotation mark is missing or stray. The row was split at its commas."
+    message = tr("A quotation mark is missing or stray. The row was split at its commas.")
     source.report_lines("warning", message, misquoted)
 
 
@@ -146,7 +155,11 @@ def _sheet(
             data.add(cells[: len(headings)], line)
         else:
             broken.append(line)
-    message = f"Left out a row of {group} that does not have its {len(headings)} columns."
+    message = tr(
+        "Left out a row of {group} that does not have its {count} columns.",
+        group=group,
+        count=len(headings),
+    )
     source.report_lines("warning", message, broken)
     stated = (stated_units + [""] * len(headings))[: len(headings)]
     assumed = {
@@ -157,7 +170,12 @@ def _sheet(
     if assumed and lines:
         listed = ", ".join(f"{heading} in {unit}" for heading, unit in assumed.items())
         source.report(
-            "note", f"{group} states no units, so the AGS dictionary's are used: {listed}."
+            "note",
+            tr(
+                "{group} states no units, so the AGS dictionary's are used: {listed}.",
+                group=group,
+                listed=listed,
+            ),
         )
     stated_units = [
         assumed.get(heading, unit) for heading, unit in zip(headings, stated, strict=True)

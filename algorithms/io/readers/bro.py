@@ -6,6 +6,7 @@ import numpy as np
 
 from ...core.errors import counted
 from ...core.table import Array
+from ...core.translation import tr
 from .numbers import parse_column
 from .readings import read_sounding
 from .record import FileError, Hole, LogLayer, Source
@@ -120,7 +121,11 @@ def _read_columns(
     whole = [row for row in rows if row.count(separator) == _ROW_WIDTH - 1]
     if len(whole) < len(rows):
         lost = counted(len(rows) - len(whole), "row")
-        source.report("warning", f"Left out {lost} without {_ROW_WIDTH} values.", hole.hole_id)
+        source.report(
+            "warning",
+            tr("Left out {lost} without {row_width} values.", lost=lost, row_width=_ROW_WIDTH),
+            hole.hole_id,
+        )
     if not whole:
         raise FileError(f"{hole.hole_id} has no readable rows.")
     try:
@@ -131,7 +136,9 @@ def _read_columns(
         parsed = parse_column([cells[position] for cells in split for position in positions])
     if parsed.unreadable:
         lost = counted(len(parsed.unreadable), "value")
-        source.report("warning", f"{lost} could not be read, and became NULL.", hole.hole_id)
+        source.report(
+            "warning", tr("{lost} could not be read, and became NULL.", lost=lost), hole.hole_id
+        )
     return parsed.values.reshape(-1, len(positions))
 
 

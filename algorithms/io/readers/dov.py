@@ -1,5 +1,6 @@
 """XML of the Flemish subsurface database (DOV)."""
 
+from ...core.translation import tr
 from .numbers import parse_column
 from .readings import read_sounding
 from .record import Hole, Source
@@ -39,7 +40,9 @@ def _read_sounding(sounding: Element, source: Source) -> Hole:
     hole.water_depth = number_of(sounding, "grondwaterstand")
     hole.area_ratio = number_of(sounding, "net_area_ratio")
     if text_of(sounding, "referentiepunt_type").startswith("Platform"):
-        source.report("warning", "Its level and depths refer to a platform, not the ground.", name)
+        source.report(
+            "warning", tr("Its level and depths refer to a platform, not the ground."), name
+        )
 
     points = all_named(sounding, "meetdata")
     rows = [{local_name(cell): cell.text or "" for cell in point} for point in points]
@@ -47,7 +50,9 @@ def _read_sounding(sounding: Element, source: Source) -> Hole:
     for tag, (channel, _) in _CHANNELS.items():
         parsed = parse_column([row.get(tag, "") for row in rows])
         lines = [points[row].sourceline for row in parsed.unreadable]
-        source.report_lines("warning", f"{tag} is not a number, and is NULL.", lines, name)
+        source.report_lines(
+            "warning", tr("{tag} is not a number, and is NULL.", tag=tag), lines, name
+        )
         channels[channel] = parsed.values
     hole.readings = read_sounding(channels, dict(_CHANNELS.values()), name, source)
     return hole

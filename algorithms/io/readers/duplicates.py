@@ -8,6 +8,7 @@ from scipy.spatial import cKDTree
 
 from ...core.progress import Progress
 from ...core.table import Array
+from ...core.translation import tr
 from .joining import SAME_HOLE, absorb
 from .record import Hole, Problem, Severity, positions
 
@@ -54,12 +55,22 @@ def resolve_duplicates(
         elif distance > SAME_HOLE:
             where = f"{one.hole_id}, {distance:,.0f} m away"
             tell(
-                other, "warning", f"It has the same readings as {where}. Both are kept: check them."
+                other,
+                "warning",
+                tr("It has the same readings as {where}. Both are kept: check them.", where=where),
             )
         else:
             if _richness(other) > _richness(one):
                 one, other, second = other, one, first
-            tell(other, "note", f"It is a copy of {one.hole_id} in {one.source}, and was left out.")
+            tell(
+                other,
+                "note",
+                tr(
+                    "It is a copy of {hole_id} in {source}, and was left out.",
+                    hole_id=one.hole_id,
+                    source=one.source,
+                ),
+            )
             absorb(one, other)
             copies.add(second)
 
@@ -73,11 +84,19 @@ def resolve_duplicates(
             while f"{name} ({uses[name]})" in taken:
                 uses[name] += 1
             hole.hole_id = f"{name} ({uses[name]})"
-            tell(hole, "warning", f"Another hole is called {name} too, so this one was renamed.")
+            tell(
+                hole,
+                "warning",
+                tr("Another hole is called {name} too, so this one was renamed.", name=name),
+            )
     for first, second in neighbours:
         if not {first, second} & copies and not holes[second].retest_of:
             holes[second].retest_of = holes[first].retest_of or holes[first].hole_id
-            tell(holes[second], "note", f"It tests the same spot as {holes[second].retest_of}.")
+            tell(
+                holes[second],
+                "note",
+                tr("It tests the same spot as {retest_of}.", retest_of=holes[second].retest_of),
+            )
     return kept
 
 

@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 
 from ...core.errors import CptError
 from ...core.progress import Progress
+from ...core.translation import tr
 from .ags import is_ags, read_ags
 from .bro import is_bro, read_bro
 from .dov import is_dov, read_dov
@@ -43,10 +44,10 @@ _OTHER_SUFFIXES = re.compile(
     re.IGNORECASE,
 )
 _SAVE_AS = {
-    ".xls": "Save this workbook as XLSX.",
-    ".ods": "Save this workbook as XLSX.",
-    ".7z": "Unpack this archive first: only zip files are opened.",
-    ".rar": "Unpack this archive first: only zip files are opened.",
+    ".xls": tr("Save this workbook as XLSX."),
+    ".ods": tr("Save this workbook as XLSX."),
+    ".7z": tr("Unpack this archive first: only zip files are opened."),
+    ".rar": tr("Unpack this archive first: only zip files are opened."),
 }
 # zipfile raises all of these for damaged, encrypted or oddly compressed members.
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
@@ -82,7 +83,10 @@ def read_files(
     sizes = (path.stat().st_size for path in files if not _OTHER_SUFFIXES.search(path.name))
     if sum(size for size in sizes if size <= LARGEST_FILE) > LARGEST_IMPORT:
         raise CptError(
-            f"The files pass the limit of {LARGEST_IMPORT >> 30} GB. Import them in parts."
+            tr(
+                "The files pass the limit of {largest_import} GB. Import them in parts.",
+                largest_import=LARGEST_IMPORT >> 30,
+            )
         )
     delivery = Delivery()
     reading_count = 0
@@ -96,7 +100,12 @@ def read_files(
             delivery.files_read += [path] if holes else []
             reading_count += sum(hole.reading_count for hole in holes)
             if reading_count > MAX_READINGS:
-                raise CptError(f"There are over {MAX_READINGS:,} readings. Import them in parts.")
+                raise CptError(
+                    tr(
+                        "There are over {max_readings:,} readings. Import them in parts.",
+                        max_readings=MAX_READINGS,
+                    )
+                )
     return delivery
 
 
@@ -123,14 +132,19 @@ def _list_files(paths: Sequence[Path]) -> dict[Path, str]:
     files: dict[Path, str] = {}
     for path in paths:
         if not path.exists():
-            raise CptError(f"{path} does not exist.")
+            raise CptError(tr("{path} does not exist.", path=path))
         found = {}
         for file in path.rglob("*") if path.is_dir() else [path]:
             name = file.name if file == path else file.relative_to(path).as_posix()
             if file.is_file() and (file == path or not _is_hidden(name)):
                 found[file.resolve()] = name
             if len(files) + len(found) > MAX_FILES:
-                raise CptError(f"There are over {MAX_FILES:,} files. Import them in parts.")
+                raise CptError(
+                    tr(
+                        "There are over {max_files:,} files. Import them in parts.",
+                        max_files=MAX_FILES,
+                    )
+                )
         taken = set(files.values()) if len(found) > 1 else None
         for file, name in sorted(found.items(), key=lambda item: item[1]):
             clashes = name in (files.values() if taken is None else taken)
@@ -168,7 +182,7 @@ def _read_entry(
     holes: list[Hole] = []
     try:
         if _OTHER_SUFFIXES.search(name):
-            source.report("note", "Passed over: this type of file holds no soundings.")
+            source.report("note", tr("Passed over: this type of file holds no soundings."))
         elif advice := _SAVE_AS.get(PurePosixPath(name).suffix.lower()):
             raise FileError(advice)
         elif isinstance(content := load(), Path) or content.startswith(b"PK\3\4"):

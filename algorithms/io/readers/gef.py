@@ -7,6 +7,7 @@ from collections import defaultdict
 import numpy as np
 
 from ...core.table import Array, Columns
+from ...core.translation import tr
 from .numbers import number, parse_column
 from .readings import read_sounding
 from .record import FileError, Hole, LogLayer, Source, split_lines
@@ -116,10 +117,14 @@ def _water_table(value: float, label: str, hole: Hole, header: Header, source: S
         return value
     depth = hole.ground_level - value
     if 0 <= depth <= _DEEPEST_WATER_TABLE:
-        message = f"The groundwater value {value:g} is read as a level, as GEF defines it."
+        message = tr(
+            "The groundwater value {value:g} is read as a level, as GEF defines it.", value=value
+        )
         source.report("note", message, hole.hole_id)
         return depth
-    message = f"The groundwater value {value:g} is no likely level here, so it was not used."
+    message = tr(
+        "The groundwater value {value:g} is no likely level here, so it was not used.", value=value
+    )
     source.report("warning", message, hole.hole_id)
     return math.nan
 
@@ -163,7 +168,11 @@ def _read_channels(
             column[column == parse_column([value]).values[0]] = np.nan
     stated_rows = number(_last(header, "LASTSCAN"))
     if math.isfinite(stated_rows) and stated_rows != len(table):
-        message = f"LASTSCAN says {stated_rows:g} rows, but {len(table)} were read."
+        message = tr(
+            "LASTSCAN says {stated_rows:g} rows, but {count} were read.",
+            stated_rows=stated_rows,
+            count=len(table),
+        )
         source.report("warning", message, hole_id)
     return {name: table[:, position] for name, position in positions.items()}, stated_units
 
@@ -186,13 +195,13 @@ def _read_numbers(
         for line, cells in rows.items()
         if len(cells) == width or (len(cells) > width and math.isnan(number(cells[width])))
     }
-    message = f"Left out a row that does not have the header's {width} columns."
+    message = tr("Left out a row that does not have the header's {width} columns.", width=width)
     source.report_lines("warning", message, [line for line in rows if line not in whole], hole_id)
     cells = [cell for row in whole.values() for cell in row]
     parsed = parse_column([cell.replace(",", ".") for cell in cells])
     numbered = list(whole)
     unreadable = sorted({numbered[cell // width] for cell in parsed.unreadable})
-    source.report_lines("warning", "A value is not a number, and is NULL.", unreadable, hole_id)
+    source.report_lines("warning", tr("A value is not a number, and is NULL."), unreadable, hole_id)
     return parsed.values.reshape(-1, width)
 
 
@@ -212,7 +221,7 @@ def _read_log(
         codes = [code.strip() for code in re.findall(r"'([^']*)'", record)] or [""]
         lithology = _MAIN_SOIL.get(codes[0][:1], codes[0])
         layers.append(LogLayer(top, base, lithology, description=" ".join(codes)))
-    source.report_lines("warning", "Left out a layer with no top or base.", unreadable, hole_id)
+    source.report_lines("warning", tr("Left out a layer with no top or base."), unreadable, hole_id)
     if not layers:
         raise FileError("This GEF borehole file has no layers.")
     return layers

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...core.errors import counted
 from ...core.table import Columns, take
+from ...core.translation import tr
 from .record import Hole, Problem, Source
 from .units_of_measure import DEEPEST
 
@@ -36,8 +37,15 @@ def join_within_file(records: list[Hole], source: Source) -> list[Hole]:
         placed, sounding = sorted(holes, key=lambda hole: bool(hole.readings))
         is_orphan = bool(sounding.readings) and not sounding.is_located
         if is_orphan and placed.is_located and not placed.readings:
-            message = f"The readings are labelled {sounding.hole_id}, which has no position."
-            source.report("warning", f"{message} They go to the only hole.", placed.hole_id)
+            message = tr(
+                "The readings are labelled {hole_id}, which has no position.",
+                hole_id=sounding.hole_id,
+            )
+            source.report(
+                "warning",
+                tr("{message} They go to the only hole.", message=message),
+                placed.hole_id,
+            )
             sounding.hole_id = placed.hole_id
             return join_records(holes, source.problems)
     return holes
@@ -114,7 +122,11 @@ def _append_push(hole: Hole, push: Hole, problems: list[Problem]) -> None:
     if not fresh.all():
         lost = counted(int((~fresh).sum()), "reading")
         start = push.readings["depth"][0]
-        message = f"Left out {lost} of the push from {start:g} m, where it overlaps the one above."
+        message = tr(
+            "Left out {lost} of the push from {start:g} m, where it overlaps the one above.",
+            lost=lost,
+            start=start,
+        )
         problems.append(Problem(push.source, None, hole.hole_id, "warning", message))
     parts = [_with_area_ratio(hole), take(_with_area_ratio(push), fresh)]
     hole.readings = {
@@ -171,13 +183,18 @@ def _check_header(hole: Hole, source: Source) -> None:
         value = getattr(hole, name)
         if value < low or value > high:
             source.report(
-                "warning", f"The {name} {value:g} is impossible and is NULL.", hole.hole_id
+                "warning",
+                tr("The {name} {value:g} is impossible and is NULL.", name=name, value=value),
+                hole.hole_id,
             )
             setattr(hole, name, math.nan)
     if hole.readings and (hole.readings["depth"] < hole.predrill_depth).mean() > 0.5:
         source.report(
             "warning",
-            f"Most readings lie above the pre-drilled depth of {hole.predrill_depth:g} m, and will "
-            "not be interpreted. Correct predrill_depth if it is a slip.",
+            tr(
+                "Most readings lie above the pre-drilled depth of {predrill_depth:g} m, and will "
+                "not be interpreted. Correct predrill_depth if it is a slip.",
+                predrill_depth=hole.predrill_depth,
+            ),
             hole.hole_id,
         )

@@ -8,6 +8,7 @@ from ...core.errors import some_of
 from ...core.fields import standard_name
 from ...core.progress import Progress
 from ...core.table import Array, Columns, distinct_texts, over_runs, run_starts, text_array
+from ...core.translation import tr
 from .joining import join_within_file
 from .record import FileError, Hole, Problem, Source
 from .sheet import TEXT_QUANTITIES, Sheet, meanings
@@ -41,7 +42,7 @@ def choose_columns(
     if guessed := [
         f"{quantity} from '{name}'" for quantity, name in names.items() if quantity not in chosen
     ]:
-        progress.note(f"Fields found by name: {', '.join(guessed)}.")
+        progress.note(tr("Fields found by name: {names}.", names=", ".join(guessed)))
     names |= {quantity: standard_name(name) for quantity, name in chosen.items()}
     stated = {}
     for quantity, name in names.items():
@@ -76,7 +77,9 @@ def holes_from_columns(
         _, place = np.unique(np.nan_to_num(xy[starts]).round(1), axis=0, return_inverse=True)
         names = text_array([f"CPT{number + 1}" for number in place.ravel().tolist()])
         columns["hole_id"] = over_runs(names, starts, len(xy))
-        source.report("note", "There is no id field, so each position is taken as one sounding.")
+        source.report(
+            "note", tr("There is no id field, so each position is taken as one sounding.")
+        )
     sheet = ColumnSheet(columns, stated_units, source)
     return join_within_file(holes_in(sheet, "readings"), source)
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from ...core.errors import counted
 from ...core.table import Array, Columns, filled, take
+from ...core.translation import tr
 from .numbers import without_voids
 from .record import FileError, Source
 from .units_of_measure import DEEPEST, length_factor, to_megapascals, unit_named
@@ -32,7 +33,9 @@ def standard_units(raw: Columns, stated: dict[str, str], source: Source) -> Colu
     if "qc" not in channels:
         if "qt" not in channels:
             raise FileError("There are no readings of cone resistance.")
-        source.report("note", "There is only qt. It is stored as qc, with a net area ratio of 1.")
+        source.report(
+            "note", tr("There is only qt. It is stored as qc, with a net area ratio of 1.")
+        )
         channels |= {"qc": channels["qt"], "area_ratio": np.ones_like(channels["qt"])}
         stated = stated | {"qc": stated.get("qt", "")}
     missing = np.full_like(channels["qc"], np.nan)
@@ -49,12 +52,16 @@ def sounding_readings(channels: Columns, hole_id: str, source: Source) -> Column
     rows = np.flatnonzero((along >= _SHALLOWEST) & (along <= DEEPEST))
     if len(rows) < len(along):
         lost = counted(len(along) - len(rows), "row")
-        source.report("warning", f"Left out {lost} with no depth, or an impossible one.", hole_id)
+        source.report(
+            "warning",
+            tr("Left out {lost} with no depth, or an impossible one.", lost=lost),
+            hole_id,
+        )
     if not len(rows):
         return {}
     steps = np.diff(along[rows])
     if (steps < 0).any():
-        source.report("note", "The rows were not in order of depth, and were sorted.", hole_id)
+        source.report("note", tr("The rows were not in order of depth, and were sorted."), hole_id)
         rows = rows[np.argsort(along[rows], kind="stable")]
     ordered = take(channels, rows)
     if "length" in ordered:
@@ -71,7 +78,9 @@ def read_sounding(raw: Columns, stated: dict[str, str], hole_id: str, source: So
 def _downward_metres(values: Array, name: str, stated: str, source: Source) -> Array:
     metres = values * length_factor(stated, name, source)
     if (metres < 0).sum() > (metres > 0).sum():
-        source.report("note", f"The {name} is written negative; it is read as metres down.")
+        source.report(
+            "note", tr("The {name} is written negative; it is read as metres down.", name=name)
+        )
         metres = 0.0 - metres
     if (metres > DEEPEST).sum() > 0.1 * np.isfinite(metres).sum():
         raise FileError(
@@ -80,7 +89,10 @@ def _downward_metres(values: Array, name: str, stated: str, source: Source) -> A
         )
     if not unit_named(stated):
         unit = source.chosen_units.get("depth", "m")
-        source.report("note", f"The {name} has no unit and is read as {unit} (DEPTH_UNIT).")
+        source.report(
+            "note",
+            tr("The {name} has no unit and is read as {unit} (DEPTH_UNIT).", name=name, unit=unit),
+        )
     return metres
 
 
@@ -97,7 +109,9 @@ def _true_depth(channels: Columns, hole_id: str, source: Source) -> Array:
     known = np.abs(angle) < _MAXIMUM_INCLINATION
     if not angle[known].any():
         return length
-    source.report("note", "Depth is corrected for inclination from penetration length.", hole_id)
+    source.report(
+        "note", tr("Depth is corrected for inclination from penetration length."), hole_id
+    )
     cosine = np.cos(np.radians(np.interp(length, length[known], angle[known])))
     drop = np.diff(length) * (cosine[1:] + cosine[:-1]) / 2
     return np.asarray(np.round(length[0] + np.append(0.0, np.cumsum(drop)), 4))

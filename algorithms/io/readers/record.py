@@ -14,6 +14,7 @@ from charset_normalizer import from_bytes
 from ...core.errors import CptError, some_of
 from ...core.progress import Progress
 from ...core.table import Array, Columns
+from ...core.translation import tr
 
 # An error is something refused, a warning something repaired or doubted, a note an assumption.
 Severity = Literal["error", "warning", "note"]
@@ -147,7 +148,7 @@ class Source:
         """Report a fault that recurs once, at its first line."""
         if lines:
             others = [str(line) for line in lines[1:]]
-            also = f" Also on lines {some_of(others, 10)}." if others else ""
+            also = tr(" Also on lines {names}.", names=some_of(others, 10)) if others else ""
             self.report(severity, message + also, hole_id, lines[0])
 
 

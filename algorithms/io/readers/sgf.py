@@ -3,6 +3,7 @@
 import math
 import re
 
+from ...core.translation import tr
 from .numbers import number, parse_column
 from .readings import read_sounding
 from .record import FileError, Hole, Source, split_lines
@@ -47,7 +48,9 @@ def read_sgf(text: str, source: Source) -> list[Hole]:
         name = header.get("HK") or source.stem
         method = header.get("HM", "7").upper()
         if method not in _CPT_METHODS:
-            message = f"Left out a test of SGF method {method}, which is not a CPT."
+            message = tr(
+                "Left out a test of SGF method {method}, which is not a CPT.", method=method
+            )
             source.report("warning", message, name, line_number)
             continue
         try:
@@ -68,7 +71,7 @@ def _read_test(name: str, header: dict[str, str], rows: list[Row], source: Sourc
     hole = Hole(name, source.name, number(header.get("HX")), number(header.get("HY")))
     # In metres, Nordic northings pass five million, and eastings never do.
     if hole.x > 5e6 > hole.y:
-        source.report("note", "HX is read as the northing, as Nordic surveys write it.", name)
+        source.report("note", tr("HX is read as the northing, as Nordic surveys write it."), name)
         hole.x, hole.y = hole.y, hole.x
     # Loggers write 0 for a level that nobody entered.
     hole.ground_level = number(header.get("HZ")) or math.nan
@@ -84,7 +87,9 @@ def _read_test(name: str, header: dict[str, str], rows: list[Row], source: Sourc
             continue
         parsed = parse_column([row.get(code, "") for _, row in rows])
         lines = [rows[row][0] for row in parsed.unreadable]
-        source.report_lines("warning", f"{code} is not a number, and is NULL.", lines, name)
+        source.report_lines(
+            "warning", tr("{code} is not a number, and is NULL.", code=code), lines, name
+        )
         channels[channel] = parsed.values
     hole.readings = read_sounding(channels, _UNITS, name, source)
     return hole

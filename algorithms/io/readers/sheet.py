@@ -10,6 +10,7 @@ import numpy as np
 
 from ...core.parallel import blocks
 from ...core.table import Array
+from ...core.translation import tr
 from .numbers import decimal_mark, parse_column
 from .record import FileError, Source
 from .vocabulary import SAMPLE_PROPERTIES, Heading, understand
@@ -93,8 +94,8 @@ class Sheet:
             unreadable += [block.start + row for row in parsed.unreadable]
             overflowed += [block.start + row for row in parsed.overflowed]
         for rows, outcome in (
-            (unreadable, "is not a number, and is NULL"),
-            (overflowed, "has an overflow mark, and is read without it"),
+            (unreadable, tr("is not a number, and is NULL")),
+            (overflowed, tr("has an overflow mark, and is read without it")),
         ):
             if rows:
                 heading = self.headings[self._columns[quantity][0]].strip()

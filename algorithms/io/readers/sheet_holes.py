@@ -9,6 +9,7 @@ import numpy as np
 
 from ...core.errors import counted, some_of
 from ...core.table import Array, Columns, factorise, filled, run_starts, take, text_array
+from ...core.translation import tr
 from .numbers import number, without_voids
 from .readings import CHANNELS, sounding_readings, standard_units
 from .record import SYNTHETIC_TYPE, FileError, Hole, LogLayer, Source
@@ -56,7 +57,7 @@ def _ids(sheet: Sheet) -> Array:
     ids = text_array([name.replace("\0", " ").strip() for name in names])[codes]
     named = ids != ""
     if named.any() and not named.all():
-        sheet.source.report("note", "Rows with no id are given the id of the row above.")
+        sheet.source.report("note", tr("Rows with no id are given the id of the row above."))
         ids = ids[np.maximum.accumulate(np.where(named, np.arange(len(ids)), 0))]
     ids[ids == ""] = fallback
     return ids
@@ -137,8 +138,10 @@ def _hole_of(name: str, facts: Facts, source: Source) -> Hole:
         hole.water_depth = -sea_depth
         if not abs(hole.ground_level) > 0:
             hole.ground_level = -sea_depth
-            message = f"It has no ground level, so the seabed is put at {-sea_depth:g} m."
-            source.report("note", f"{message} That is its water depth.", name)
+            message = tr(
+                "It has no ground level, so the seabed is put at {value:g} m.", value=-sea_depth
+            )
+            source.report("note", tr("{message} That is its water depth.", message=message), name)
     return hole
 
 
@@ -151,7 +154,9 @@ def _soundings(sheet: Sheet, ids: Array, columns: Columns) -> list[Hole]:
     if "fs" not in sheet and (
         unknown := [h for h in sheet.headings if h.strip() and not understand(h)]
     ):
-        message = f"No column is recognised as fs. These are not used: {some_of(unknown, 8)}."
+        message = tr(
+            "No column is recognised as fs. These are not used: {names}.", names=some_of(unknown, 8)
+        )
         sheet.source.report("note", message)
     _use_heights(sheet, raw, stated_units, columns, ids)
     channels = standard_units(raw, stated_units, sheet.source)
@@ -176,7 +181,9 @@ def _soundings(sheet: Sheet, ids: Array, columns: Columns) -> list[Hole]:
             if np.isfinite(hole.readings.get("qc", np.nan)).any():
                 holes.append(hole)
             else:
-                message = f"Left out {counted(len(push_rows), 'row')} with no cone resistance."
+                message = tr(
+                    "Left out {rows} with no cone resistance.", rows=counted(len(push_rows), "row")
+                )
                 sheet.source.report("warning", message, name, sheet.lines[push_rows[0]])
     return holes
 
@@ -241,7 +248,7 @@ def _log_layers(sheet: Sheet) -> list[LogLayer | None]:
         for top, base, words in zip(tops.tolist(), bases.tolist(), texts, strict=True)
     ]
     thin = [line for line, layer in zip(sheet.lines, layers, strict=True) if not layer]
-    sheet.source.report_lines("warning", "Left out a layer with no thickness.", thin)
+    sheet.source.report_lines("warning", tr("Left out a layer with no thickness."), thin)
     return layers
 
 
@@ -262,7 +269,7 @@ def _samples(sheet: Sheet) -> list[dict[str, Any] | None]:
         elif found:
             found |= {"depth": float(depth[row])} | ({"lithology": lithology} if lithology else {})
         samples.append(found if "depth" in found else None)
-    sheet.source.report_lines("warning", "Left out a sample with no depth.", undepthed)
+    sheet.source.report_lines("warning", tr("Left out a sample with no depth."), undepthed)
     return samples
 
 
@@ -271,18 +278,23 @@ def _property(sheet: Sheet, name: str) -> Array:
     if name.endswith("density"):
         converted, guessed = to_density(values, stated)
         if guessed:
-            message = f"The unit of {counted(guessed, 'value')} of {name} was told from their size."
+            message = tr(
+                "The unit of {values} of {name} was told from their size.",
+                values=counted(guessed, "value"),
+                name=name,
+            )
             sheet.source.report("note", message)
         return converted
     if name in ("ucs", "point_load"):
         unit = unit_named(stated)
         if unit not in PRESSURE_UNITS and np.isfinite(values).any():
             if np.nanmedian(values) > _MAXIMUM_STRENGTH:
-                message = (
-                    f"{name} was left out: it is too high for MPa. State its unit in the file."
+                message = tr(
+                    "{name} was left out: it is too high for MPa. State its unit in the file.",
+                    name=name,
                 )
                 sheet.source.report("error", message)
                 return np.full_like(values, np.nan)
-            sheet.source.report("note", f"{name} has no unit and is read as MPa.")
+            sheet.source.report("note", tr("{name} has no unit and is read as MPa.", name=name))
         return values * PRESSURE_UNITS.get(unit, 1.0)
     return values

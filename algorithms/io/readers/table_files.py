@@ -8,6 +8,7 @@ from itertools import islice, pairwise
 from typing import Any
 
 from ...core.progress import Progress
+from ...core.translation import tr
 from .cells import Cells
 from .numbers import number
 from .record import FileError, Hole, Source, split_lines
@@ -36,7 +37,7 @@ _SUMMARY = re.compile(
     r"(?i)\s*((grand |sub)?tota+ls?|sum|summe|mean|average|min(imum)?|max(imum)?)\W*"
 )
 _WITH_UNIT = re.compile(r"\s*([-+−]?[\d.,]+)\s*([A-Za-z].*?)\s*")
-_NO_TABLE = (
+_NO_TABLE = tr(
     "No table of readings, logs, samples or locations was found. Readings need a row of headings "
     "with a depth and a cone resistance, such as 'depth (m)' and 'qc (MPa)'."
 )
@@ -77,7 +78,9 @@ def read_worksheets(sheets: dict[str, Worksheet], source: Source) -> list[Hole]:
         elif len(rows) == 2:
             settings += [list(pair) for pair in zip(*top, strict=False)]
         elif rows:
-            source.report("note", f"Worksheet '{name}' has no table that is recognised.")
+            source.report(
+                "note", tr("Worksheet '{name}' has no table that is recognised.", name=name)
+            )
     if not found:
         raise FileError(_NO_TABLE)
     has_several = sum(sheet.kind == "readings" for sheet in found.values()) > 1
@@ -94,7 +97,11 @@ def read_worksheets(sheets: dict[str, Worksheet], source: Source) -> list[Hole]:
         try:
             holes += holes_in(sheet)
         except FileError as error:
-            source.report("error", f"Worksheet '{name}' was left out. {error}", line=error.line)
+            source.report(
+                "error",
+                tr("Worksheet '{name}' was left out. {error}", name=name, error=error),
+                line=error.line,
+            )
     return holes
 
 
@@ -208,7 +215,7 @@ def _sheet(
         if not any(cells) or cells == headings:
             continue
         if line > last_line - _SUMMARY_ROWS and _SUMMARY.fullmatch(next(filter(None, cells))):
-            source.report("warning", "Left out a row of totals or statistics.", line=line)
+            source.report("warning", tr("Left out a row of totals or statistics."), line=line)
             continue
         if not lines and not any(math.isfinite(number(cells[column])) for column in numeric):
             if not stated_units and any(unit_named(cell) for cell in cells):
@@ -223,7 +230,9 @@ def _sheet(
             "decimal commas, separate the columns with semicolons.",
             broken[0],
         )
-    source.report_lines("warning", f"Left out a row that does not have {width} columns.", broken)
+    source.report_lines(
+        "warning", tr("Left out a row that does not have {width} columns.", width=width), broken
+    )
     columns = data.columns(width)
     stated_units = _lift_units(headings, stated_units or [""] * width, columns)
     return Sheet(headings, stated_units, columns, lines, source, facts=_facts(above))

@@ -8,6 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from ...core.table import Array, Columns
+from ...core.translation import tr
 from .record import FileError, Severity, Source
 
 # In m/s2, to turn a unit weight into a density
@@ -100,7 +101,10 @@ def to_megapascals(channels: Columns, stated: dict[str, str], source: Source) ->
         values = channels[name]
         if not np.nan_to_num(values).any():
             severity: Severity = "warning" if name == "qc" else "note"
-            source.report(severity, f"{name} is zero throughout, so it is taken as not measured.")
+            source.report(
+                severity,
+                tr("{name} is zero throughout, so it is taken as not measured.", name=name),
+            )
             converted[name] = np.full_like(values, np.nan)
             continue
         try:
@@ -109,7 +113,7 @@ def to_megapascals(channels: Columns, stated: dict[str, str], source: Source) ->
         except FileError as error:
             if name == "qc":
                 raise
-            source.report("error", f"{name} was left out. {error}")
+            source.report("error", tr("{name} was left out. {error}", name=name, error=error))
             del converted[name]
     return converted
 
@@ -132,9 +136,11 @@ def without_misfits(
             and (values > 0).any()
             and not is_possible(values, channels, is_guess)
         ):
-            message = (
-                f"{name} was left out: it is not physically possible in the unit of the table's "
-                f"other soundings. Import this one apart, or set {name.upper()}_UNIT."
+            message = tr(
+                "{name} was left out: it is not physically possible in the unit of the table's "
+                "other soundings. Import this one apart, or set {other_name}_UNIT.",
+                name=name,
+                other_name=name.upper(),
             )
             source.report("error", message, hole_id)
             fitting[name] = np.full_like(values, np.nan)
@@ -168,7 +174,15 @@ def _settle(name: str, stated: str, channels: Columns, is_possible: _Check, sour
     if chosen := source.chosen_units.get(name):
         if not fits(chosen, is_guess=False):
             raise FileError(f"{name} is not physically possible in {chosen}. Check {parameter}.")
-        source.report("note", f"{name} is read as {chosen}, as {parameter} says.")
+        source.report(
+            "note",
+            tr(
+                "{name} is read as {chosen}, as {parameter} says.",
+                name=name,
+                chosen=chosen,
+                parameter=parameter,
+            ),
+        )
         return chosen
     if unit in PRESSURE_UNITS:
         raise FileError(
@@ -179,10 +193,15 @@ def _settle(name: str, stated: str, channels: Columns, is_possible: _Check, sour
         raise FileError(f"{name} is stated in '{stated}', not a known pressure. Set {parameter}.")
     possible = [unit for unit in ("MPa", "kPa") if fits(unit, is_guess=True)]
     if len(possible) != 1:
-        fitting = "either MPa or kPa" if possible else "neither MPa nor kPa"
+        fitting = tr("either MPa or kPa") if possible else tr("neither MPa nor kPa")
         raise FileError(f"{name} has no unit, and its values fit {fitting}. Set {parameter}.")
     source.report(
-        "note", f"{name} has no unit. Of MPa and kPa only {possible[0]} is possible, so it is used."
+        "note",
+        tr(
+            "{name} has no unit. Of MPa and kPa only {possible} is possible, so it is used.",
+            name=name,
+            possible=possible[0],
+        ),
     )
     return possible[0]
 

@@ -7,6 +7,7 @@ import numpy as np
 from ...core.progress import Progress
 from ...core.soundings import Soundings
 from ...core.table import Array, text_array
+from ...core.translation import tr
 from ...groundmodel.model import GroundModel
 from ...synthetic.synthesis import SynthesisOptions, Targets, synthesise
 from .log import Log, beds_between, sounding_log, with_soils
@@ -31,13 +32,13 @@ def predicted_log(
     nearest = np.argsort(np.hypot(*(soundings.xy - place).T))[:_MAX_SOUNDINGS]
     near = soundings.select(np.isin(np.arange(len(soundings)), nearest))
     ground = column[0][:1] if column else np.array([np.nan])
-    targets = Targets(text_array(["Prediction"]), place[None], ground)
+    targets = Targets(text_array([tr("Prediction")]), place[None], ground)
     made = synthesise(near, targets, SynthesisOptions("kriging"), Progress()).soundings
     log = sounding_log(with_soils(made, Progress()), 0)
     if column:
         levels, legend = column
         log = replace(log, units=beds_between(levels[0] - levels[1:], 0, log.final_depth, legend))
     is_outside = made["outside"].mean() > 0.5
-    return log, "Shading is the 90% interval." + " This place is outside the data." * bool(
+    return log, tr("Shading is the 90% interval.") + tr(" This place is outside the data.") * bool(
         is_outside
     )

@@ -13,6 +13,7 @@ from ...core.errors import CptError
 from ...core.progress import Progress
 from ...core.soundings import Soundings
 from ...core.table import Array, Sampler
+from ...core.translation import tr
 from ...groundmodel.alignment import Alignment, nearest_with_room
 from ...groundmodel.cross_section import CrossSection, unbroken_lines
 from ...groundmodel.model import GroundModel
@@ -107,7 +108,9 @@ def cut_section(
     alignment = Alignment.through(line, name)
     cut = CrossSection.through(model, alignment, with_sd=model.level_sd is not None)
     if np.isnan(cut.tops).all():
-        raise CptError(f"The line {name} does not cross the surfaces. Check it and its CRS.")
+        raise CptError(
+            tr("The line {name} does not cross the surfaces. Check it and its CRS.", name=name)
+        )
     holes = _placed(soundings, name, alignment, max_offset, progress) if soundings else []
     top = max([float(np.nanmax(cut.tops)), *(hole.log.ground for hole in holes)])
     ends = (hole.log.ground - hole.log.final_depth for hole in holes)
@@ -122,7 +125,7 @@ def cut_section(
             shapes += [Shape("unit", *unit, np.array(body.exterior.coords)) for body in bodies]
     for horizon, bands in zip(model.horizons, cut.interval_polygons(bottom), strict=False):
         shapes += [Shape("band", horizon, INK, np.array(band.exterior.coords)) for band in bands]
-    for horizon, parts in zip(["Ground", *model.horizons], cut.top_lines(), strict=True):
+    for horizon, parts in zip([tr("Ground"), *model.horizons], cut.top_lines(), strict=True):
         shapes += [Shape("horizon", horizon, INK, np.array(part.coords)) for part in parts]
     for hole in holes:
         shapes += _sounding(hole, _HOLE_WIDTH * alignment.length)
@@ -148,8 +151,13 @@ def _placed(
     xy = np.where(np.isfinite(soundings.ground_level)[:, None], soundings.xy, np.nan)
     chosen, chainage, offset = holes_beside(alignment, xy, max_offset)
     progress.note(
-        f"{name} has room for {len(chosen)} of the {np.isfinite(offset).sum()} soundings within "
-        f"{_reach(alignment, max_offset):.0f} m."
+        tr(
+            "{name} has room for {count} of the {other_count} soundings within {reach:.0f} m.",
+            name=name,
+            count=len(chosen),
+            other_count=np.isfinite(offset).sum(),
+            reach=_reach(alignment, max_offset),
+        )
     )
     return [
         Placed(sounding_log(soundings, i), float(chainage[i]), float(offset[i])) for i in chosen

@@ -9,6 +9,7 @@ from ...clustering.centres import KMeansCurve
 from ...clustering.classes import MixtureScore
 from ...core.soundings import Soundings
 from ...core.table import Array
+from ...core.translation import tr
 from ...interpretation.zones import CHARTS
 from ..colours import ACCENT, INK
 from ..legends import Legend
@@ -31,9 +32,11 @@ def criteria_figure(scores: Sequence[MixtureScore], chosen: int) -> Figure:
         counts = [score.fit.mixture.class_count for score in own]
         axes[0].plot(counts, [score.bic for score in own], "o-", markersize=3, label=family)
         axes[1].plot(counts, [score.usable for score in own], "o-", markersize=3)
-    for ax, title in zip(axes, ("BIC (higher is better)", "Usable-count score"), strict=True):
+    for ax, title in zip(
+        axes, (tr("BIC (higher is better)"), tr("Usable-count score")), strict=True
+    ):
         ax.axvline(chosen, color=ACCENT, linestyle=":")
-        ax.set(xlabel="Classes", ylabel=title, xticks=counts[:: len(counts) // 15 + 1])
+        ax.set(xlabel=tr("Classes"), ylabel=title, xticks=counts[:: len(counts) // 15 + 1])
     axes[0].legend(fontsize=SMALL, frameon=False)
     return figure
 
@@ -41,11 +44,13 @@ def criteria_figure(scores: Sequence[MixtureScore], chosen: int) -> Figure:
 def elbow_figure(curve: KMeansCurve, chosen: int) -> Figure:
     """The inertia and silhouette of k-means, against the count of clusters."""
     figure, axes = new_figure(3.2, 2)
-    titles = ("Mean squared distance to the centre", "Mean silhouette")
+    titles = (tr("Mean squared distance to the centre"), tr("Mean silhouette"))
     for ax, values, title in zip(axes, (curve.inertia, curve.silhouette), titles, strict=True):
         ax.plot(curve.counts, values, "o-", color=INK, markersize=3)
         ax.axvline(chosen, color=ACCENT, linestyle=":")
-        ax.set(xlabel="Clusters", ylabel=title, xticks=curve.counts[:: len(curve.counts) // 15 + 1])
+        ax.set(
+            xlabel=tr("Clusters"), ylabel=title, xticks=curve.counts[:: len(curve.counts) // 15 + 1]
+        )
     return figure
 
 
@@ -102,10 +107,10 @@ def shares_figure(height: Array, title: str, classes: Array, legend: Legend) -> 
     ax.set(
         xlim=(0, 100),
         ylim=levels[[0, -1]],
-        xlabel="Share of the readings in each metre (%)",
+        xlabel=tr("Share of the readings in each metre (%)"),
         ylabel=title,
     )
-    side.set_xlabel("Readings")
+    side.set_xlabel(tr("Readings"))
     add_legend(figure, legend.values(), 3)
     return figure
 
@@ -125,7 +130,7 @@ def side_view(soundings: Soundings, classes: Array, legend: Legend) -> Figure:
     along -= np.nanmin(along)
     figure, (ax,) = new_figure(4.8)
     draw_columns(ax, soundings, classes, legend, along, max(float(np.nanmax(along)), 1.0) / 170)
-    ax.set_xlabel("Distance from {} to {} (m)".format(*compass(direction)))
+    ax.set_xlabel(tr("Distance from {} to {} (m)").format(*compass(direction)))
     add_legend(figure, legend.values(), 3)
     return figure
 
@@ -164,7 +169,8 @@ def biplot(values: Array, fields: Sequence[str], classes: Array, legend: Legend)
         ax.update_datalim([tip * 1.15])
     ax.autoscale_view()
     ax.set(
-        xlabel=f"First component ({shares[0]:.0%})", ylabel=f"Second component ({shares[1]:.0%})"
+        xlabel=tr("First component ({shares:.0%})", shares=shares[0]),
+        ylabel=tr("Second component ({shares:.0%})", shares=shares[1]),
     )
     add_legend(figure, legend.values(), 2)
     return figure

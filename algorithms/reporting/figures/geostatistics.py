@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.figure import Figure
 
+from ...core.translation import tr
 from ...geostatistics.exploration import Direction
 from ...geostatistics.fitting import residuals
 from ...geostatistics.model_choice import FittedKriging
@@ -26,7 +27,7 @@ def variogram_figure(fitted: FittedKriging) -> Figure:
     points = isotropic(data.points[rows], model.azimuth, model.ratio)
     sample = sample_variogram(points, residuals(data, fitted.kriging.drift)[rows])
     return directions_figure(
-        [Direction("" if fitted.kriging.drift == "none" else "Residuals", sample, model)]
+        [Direction("" if fitted.kriging.drift == "none" else tr("Residuals"), sample, model)]
     )
 
 
@@ -56,8 +57,8 @@ def directions_figure(directions: Sequence[Direction], has_counts: bool = True) 
         ax.set(
             xlim=(0, None),
             ylim=(0, 1.2 * ax.get_ylim()[1]),
-            xlabel="Distance (m)",
-            ylabel="Semivariance",
+            xlabel=tr("Distance (m)"),
+            ylabel=tr("Semivariance"),
         )
     for ax in axes[len(directions) :]:
         ax.set_axis_off()
@@ -77,10 +78,12 @@ def validation_figure(validation: Validation, name: str) -> Figure:
         markersize=4,
     )
     scatter.axline((float(validation.observed.mean()),) * 2, slope=1, color=ACCENT, linewidth=1)
-    scatter.set(xlabel=plain(f"Observed {name}"), ylabel="Predicted from the others")
+    scatter.set(
+        xlabel=plain(tr("Observed {name}", name=name)), ylabel=tr("Predicted from the others")
+    )
     z = np.clip(validation.errors / np.sqrt(validation.variance + 1e-30), -4, 4)
     steps = np.linspace(-4, 4, 100)
     histogram.hist(z, np.linspace(-4, 4, 25), density=True, color=SOIL_COLOURS["silty clay"])
     histogram.plot(steps, np.exp(-(steps**2) / 2) / np.sqrt(2 * np.pi), color=ACCENT, linewidth=1)
-    histogram.set(xlabel="Error in standard deviations, beside the normal curve", yticks=[])
+    histogram.set(xlabel=tr("Error in standard deviations, beside the normal curve"), yticks=[])
     return figure

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from ...clustering.centres import silhouettes
 from ...clustering.grades import Grading
 from ...core.table import Array, as_text, group_means
+from ...core.translation import tr
 from ..colours import ACCENT, DISTINCT_COLOURS, UNKNOWN_COLOUR, ramp_colours
 from .canvas import SMALL, add_legend, new_figure, thinned
 from .lettering import plain
@@ -72,10 +73,10 @@ def clusters_figure(grading: Grading) -> Figure:
             markeredgecolor="white",
         )
     left.axvline(widths.mean(), color=ACCENT, linestyle=":")
-    left.set(xlabel="Silhouette", yticks=[], ylim=(len(labels), 0))
+    left.set(xlabel=tr("Silhouette"), yticks=[], ylim=(len(labels), 0))
     right.set_xticks(steps, list(map(plain, grading.fields)), rotation=20, ha="right")
-    right.set_ylabel("Standardised value")
-    add_legend(figure, [(f"Cluster {i}", colour) for i, colour in enumerate(colours, 1)], 6)
+    right.set_ylabel(tr("Standardised value"))
+    add_legend(figure, [(tr("Cluster {i}", i=i), colour) for i, colour in enumerate(colours, 1)], 6)
     return figure
 
 
@@ -90,7 +91,7 @@ def setting_figure(grading: Grading, depth: Array, lithology: Array) -> Figure:
     ]
     entries = [
         *zip(common, DISTINCT_COLOURS, strict=False),
-        ("other or not logged", UNKNOWN_COLOUR),
+        (tr("other or not logged"), UNKNOWN_COLOUR),
     ]
     start = np.zeros(count)
     for members, (_, colour) in zip(
@@ -101,12 +102,12 @@ def setting_figure(grading: Grading, depth: Array, lithology: Array) -> Figure:
         start += share
     right.barh(numbers, group_means(grading.clusters, depth, count), color=cluster_colours(grading))
     left.set(
-        xlabel="Lithology (%)",
-        ylabel="Cluster",
+        xlabel=tr("Lithology (%)"),
+        ylabel=tr("Cluster"),
         yticks=numbers,
         ylim=(count + 0.6, 0.4),
         xlim=(0, 100),
     )
-    right.set_xlabel("Mean depth (m)")
+    right.set_xlabel(tr("Mean depth (m)"))
     add_legend(figure, entries)
     return figure

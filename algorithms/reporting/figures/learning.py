@@ -5,6 +5,7 @@ from textwrap import fill
 import numpy as np
 from matplotlib.figure import Figure
 
+from ...core.translation import tr
 from ...interpretation.zones import CHARTS
 from ...learning.attributes import ATTRIBUTE_SETS, with_products
 from ...learning.classifiers import C45Classifier
@@ -112,7 +113,7 @@ def local_chart(classifier: C45Classifier, legend: Legend) -> Figure:
     ax.pcolormesh(friction, resistance, image, cmap=colours, vmin=low, vmax=high, shading="nearest")
     draw_chart(ax, chart, is_coloured=False)
     if names[0] == "Qa":
-        ax.set_ylabel("Net resistance over atmospheric pressure")
+        ax.set_ylabel(tr("Net resistance over atmospheric pressure"))
     add_legend(figure, legend.values())
     return figure
 
@@ -125,12 +126,12 @@ def liquidity_figure(training: LiquidityTraining) -> Figure:
     logged = training.by_layer(soundings["logged"])
     scatter.plot(logged, training.by_layer(predicted), ".", color=INK, alpha=0.6)
     scatter.axline((float(logged.mean()),) * 2, slope=1, color=ACCENT, linewidth=1)
-    scatter.set(xlabel="Logged liquidity index", ylabel="Predicted")
+    scatter.set(xlabel=tr("Logged liquidity index"), ylabel=tr("Predicted"))
     for ax, hole in zip(logs, shown, strict=True):
         rows = soundings.rows_of(hole)
         ax.plot(predicted[rows], soundings["depth"][rows], color=INK, linewidth=0.8)
         ax.plot(soundings["logged"][rows], soundings["depth"][rows], color=ACCENT, linewidth=2)
         ax.set_title(plain(soundings.ids[hole][:14]), fontsize=SMALL)
         ax.invert_yaxis()
-    logs[0].set_ylabel("Depth (m)")
+    logs[0].set_ylabel(tr("Depth (m)"))
     return figure

@@ -11,6 +11,7 @@ from matplotlib.ticker import MaxNLocator
 
 from ...core.grid import round_up
 from ...core.table import Array
+from ...core.translation import tr
 from ..colours import ACCENT, DISTINCT_COLOURS, INK
 from ..drawings.log import CURVES, Bed, Log
 from .canvas import SMALL
@@ -48,7 +49,7 @@ class LogPanels:
         self.axes[4].set_xticks([2, 3])
         for ax in self.axes[5:]:
             ax.set_xticks([])
-        self.axes[0].set_ylabel("Depth below ground (m)", fontsize=SMALL)
+        self.axes[0].set_ylabel(tr("Depth below ground (m)"), fontsize=SMALL)
         self.axes[0].yaxis.set_major_locator(MaxNLocator(12, steps=[1, 2, 5, 10]))
         self.pick_lines: dict[str, list[Any]] = {}
 

@@ -10,6 +10,7 @@ from ...core.grid import polygons_of
 from ...core.progress import Progress
 from ...core.soundings import Soundings
 from ...core.table import Array
+from ...core.translation import tr
 from ...groundmodel.alignment import Alignment
 from ...groundmodel.cross_section import CrossSection
 from ...groundmodel.model import GroundModel
@@ -58,8 +59,8 @@ def draw_section(ax: Any, section: Section) -> None:
             fontsize=SMALL - 2,
         )
     ax.set(xlim=section.limits, ylim=(section.bottom, section.top + 1))
-    ax.set_xlabel("Distance (m)", fontsize=SMALL)
-    ax.set_ylabel("Elevation (m)", fontsize=SMALL)
+    ax.set_xlabel(tr("Distance (m)"), fontsize=SMALL)
+    ax.set_ylabel(tr("Elevation (m)"), fontsize=SMALL)
     ax.tick_params(labelsize=SMALL - 1)
 
 
@@ -76,7 +77,7 @@ def overview_figure(model: GroundModel, picks: Picks, soundings: Soundings | Non
     levels = np.where(picks.status == FOUND, picks.level, np.nan)[:, shown]
     along = np.broadcast_to(chainage[shown], levels.shape)
     ax.plot(along.ravel(), levels.ravel(), "o", color="white", markeredgecolor=INK, markersize=3.5)
-    ax.set_xlabel("Distance from {} to {} (m)".format(*compass(line[1] - line[0])))
+    ax.set_xlabel(tr("Distance from {} to {} (m)").format(*compass(line[1] - line[0])))
     add_legend(figure, section.legend)
     return figure
 

@@ -12,6 +12,7 @@ from matplotlib.patches import Patch
 from ...core.errors import CptError
 from ...core.grid import round_up
 from ...core.progress import Progress
+from ...core.translation import tr
 from ..drawings.log import Log
 from ..drawings.section import TRACE_RANGE, Section
 from ..drawings.unit_colours import Legend
@@ -56,17 +57,22 @@ def write_logs(
                 progress.update((number + page / count) / len(logs))
                 panels.show(log, page * span, (page + 1) * span)
                 x, y = log.xy
-                place = f"x {x:.10g}, y {y:.10g}" if np.isfinite(x) else "No position"
+                place = f"x {x:.10g}, y {y:.10g}" if np.isfinite(x) else tr("No position")
                 level = f"{log.ground:.2f} m" if np.isfinite(log.ground) else "unknown"
-                facts = (
-                    f"{place}. Ground level {level}. {reference}\nFinal depth "
-                    f"{log.final_depth:.2f} m. Depth scale 1:{scale:g} on A4. Page {page + 1} of "
-                    f"{count}."
+                facts = tr(
+                    "{place}. Ground level {level}. {reference}\nFinal depth {final_depth:.2f} m. "
+                    "Depth scale 1:{scale:g} on A4. Page {page} of {count}.",
+                    place=place,
+                    level=level,
+                    reference=reference,
+                    final_depth=log.final_depth,
+                    scale=scale,
+                    page=page + 1,
+                    count=count,
                 )
-                notes = (
-                    "Soil by Ic (Robertson 2009)."
-                    + " Blue lines are picks; dashed red ones need review." * bool(log.marks)
-                )
+                notes = tr("Soil by Ic (Robertson 2009).") + tr(
+                    " Blue lines are picks; dashed red ones need review."
+                ) * bool(log.marks)
                 legend = list(
                     dict.fromkeys(
                         (bed.label, bed.colour)
@@ -90,7 +96,9 @@ def section_scales(
         vertical or round_up(1000 * height / (_A3[1] - bottom - top), steps),
     )
     if 1000 * max(length / scales[0], height / scales[1]) > _LONGEST_PAGE - 200:
-        raise CptError("At those scales a section is nearly 5 m long, or more. Use smaller scales.")
+        raise CptError(
+            tr("At those scales a section is nearly 5 m long, or more. Use smaller scales.")
+        )
     return scales
 
 
@@ -113,14 +121,24 @@ def write_sections(
             figure = _page(*page)
             box = left / page[0], 1 - (top + height) / page[1], width / page[0], height / page[1]
             draw_section(figure.add_axes(box), section)
-            facts = (
-                f"Horizontal scale 1:{scales[0]:,g}, vertical 1:{scales[1]:,g}, on {page[0]:.0f} x "
-                f"{page[1]:.0f} mm. Exaggeration {scales[0] / scales[1]:.3g}. {reference}"
+            facts = tr(
+                "Horizontal scale 1:{scales:,g}, vertical 1:{other_scales:,g}, on {page:.0f} x "
+                "{other_page:.0f} mm. Exaggeration {third_scales:.3g}. {reference}",
+                scales=scales[0],
+                other_scales=scales[1],
+                page=page[0],
+                other_page=page[1],
+                third_scales=scales[0] / scales[1],
+                reference=reference,
             )
             low, high = TRACE_RANGE
-            notes = f"Columns are soil by Ic. Traces are log qc, from {low:g} to {high:g} MPa."
+            notes = tr(
+                "Columns are soil by Ic. Traces are log qc, from {low:g} to {high:g} MPa.",
+                low=low,
+                high=high,
+            )
             if any(shape.kind == "band" for shape in section.shapes):
-                notes += " Grey bands are the horizons' 90% intervals."
+                notes += tr(" Grey bands are the horizons' 90% intervals.")
             _letter(figure, section.name, facts, section.legend, f"{notes}\n{footer}", 7)
             pdf.savefig(figure)
 

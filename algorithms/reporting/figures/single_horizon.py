@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from ...core.fields import label_of
 from ...core.soundings import Soundings
+from ...core.translation import tr
 from ...stratigraphy.picks import FOUND, Picks
 from ...stratigraphy.rule_picks import Rule
 from ...stratigraphy.single_horizon import DensityPicks
@@ -28,7 +29,7 @@ def _panels(picks: Picks) -> tuple[Figure, dict[int, Any]]:
         ax.set_title(plain(picks.ids[hole][:18]), fontsize=SMALL)
         if hole in found:
             ax.axhline(picks.level[0, hole], color=ACCENT)
-    axes[0].set_ylabel("Elevation (m)")
+    axes[0].set_ylabel(tr("Elevation (m)"))
     return figure, dict(zip(holes.tolist(), axes, strict=True))
 
 
@@ -41,7 +42,7 @@ def density_figure(result: DensityPicks, legend: Mapping[int, tuple[str, str]]) 
             ax.fill_betweenx(
                 result.picks.ground[hole] - curves.depth, values, color=colour, alpha=0.7
             )
-        ax.set(xlabel="Density (1/m)", xlim=(0, None))
+        ax.set(xlabel=tr("Density (1/m)"), xlim=(0, None))
     add_legend(figure, legend.values())
     return figure
 

@@ -11,6 +11,7 @@ from ...core.fields import label_of
 from ...core.intervals import reading_spans
 from ...core.soundings import Soundings
 from ...core.table import Array, percentiles, run_starts
+from ...core.translation import tr
 from ..colours import INK, SOIL_COLOURS
 from .canvas import SMALL, add_legend, compass, long_axis, new_figure, thinned
 from .lettering import plain
@@ -44,7 +45,14 @@ def columns_figure(
     else:
         start, end = compass(direction)
         ax.set(
-            xticks=[], xlabel=f"{len(shown)} of {len(soundings)} soundings, from {start} to {end}"
+            xticks=[],
+            xlabel=tr(
+                "{count} of {other_count} soundings, from {start} to {end}",
+                count=len(shown),
+                other_count=len(soundings),
+                start=start,
+                end=end,
+            ),
         )
     add_legend(figure, [entry for code, entry in legend.items() if (classes == code).any()], 3)
     return figure
@@ -62,7 +70,7 @@ def draw_columns(
     # A few soundings without a level are left out, so as not to flatten all the others.
     has_levels = bool(np.isfinite(soundings.ground_level).mean() >= 0.8)
     place = np.where(np.isnan(soundings.ground_level) & has_levels, np.nan, place)
-    ax.set_ylabel("Elevation (m)" if has_levels else "Height above ground (m)")
+    ax.set_ylabel(tr("Elevation (m)") if has_levels else tr("Height above ground (m)"))
     rows = np.flatnonzero(np.isfinite(classes + place[soundings.hole]))
     if not len(rows):
         return
@@ -101,6 +109,6 @@ def depth_profiles(soundings: Soundings, fields: Sequence[str]) -> Figure:
         ax.plot(median, depth, color=INK, linewidth=1)
         ax.set_xlabel(label_of(field).replace(" ", "\n", 1))
         ax.grid(alpha=0.3)
-    axes[0].set_ylabel("Depth (m)")
+    axes[0].set_ylabel(tr("Depth (m)"))
     axes[0].invert_yaxis()
     return figure

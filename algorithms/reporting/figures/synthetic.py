@@ -4,6 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from ...core.table import Array, group_means
+from ...core.translation import tr
 from ...synthetic.network import DEPTHS, DROPOUTS, SLOPES
 from ...synthetic.predictors import TITLES
 from ...synthetic.synthesis import Synthesis
@@ -41,14 +42,19 @@ def errors_figure(result: Synthesis) -> Figure:
     coverage.plot(100 * share, at, color=INK)
     coverage.axvline(90, color=ACCENT, linestyle=":")
     by_depth.set(
-        xlabel="RMSE of ln qc", ylabel="Depth (m)", xlim=(0, None), ylim=(at.max() * 1.05, 0)
+        xlabel=tr("RMSE of ln qc"),
+        ylabel=tr("Depth (m)"),
+        xlim=(0, None),
+        ylim=(at.max() * 1.05, 0),
     )
     by_distance.set(
-        xlabel="Distance to the nearest sounding (m)", ylabel="RMSE of ln qc", ylim=(0, None)
+        xlabel=tr("Distance to the nearest sounding (m)"),
+        ylabel=tr("RMSE of ln qc"),
+        ylim=(0, None),
     )
     coverage.set(
-        xlabel="Within the 90% bounds (%)",
-        ylabel="Depth (m)",
+        xlabel=tr("Within the 90% bounds (%)"),
+        ylabel=tr("Depth (m)"),
         xlim=(50, 100),
         ylim=by_depth.get_ylim(),
     )
@@ -79,7 +85,7 @@ def held_out_logs(result: Synthesis, hole_errors: Array) -> Figure:
         ax.set_title(plain(site.soundings.ids[hole][:18]), fontsize=SMALL)
         ax.set_xlabel("qc (MPa)")
         ax.xaxis.set_major_formatter("{x:g}")
-    axes[0].set_ylabel("Elevation (m)")
+    axes[0].set_ylabel(tr("Elevation (m)"))
     return figure
 
 
@@ -88,10 +94,10 @@ def search_figure(errors: Array) -> Figure:
     figure, axes = new_figure(3, len(DEPTHS), sharey=True)
     for ax, depth, table in zip(axes, DEPTHS, errors, strict=True):
         image = ax.imshow(table, "viridis_r", vmin=errors.min(), vmax=errors.max())
-        ax.set_title(f"{depth} hidden layers", fontsize=SMALL + 1)
+        ax.set_title(tr("{depth} hidden layers", depth=depth), fontsize=SMALL + 1)
         ax.set_xticks(range(len(DROPOUTS)), [f"{d:g}" for d in DROPOUTS])
         ax.set_yticks(range(len(SLOPES)), [f"{s:g}" for s in SLOPES])
-        ax.set_xlabel("Dropout")
-    axes[0].set_ylabel("LeakyReLU slope")
-    figure.colorbar(image, ax=axes, label="Mean squared error").ax.tick_params(labelsize=SMALL)
+        ax.set_xlabel(tr("Dropout"))
+    axes[0].set_ylabel(tr("LeakyReLU slope"))
+    figure.colorbar(image, ax=axes, label=tr("Mean squared error")).ax.tick_params(labelsize=SMALL)
     return figure

@@ -4,6 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from ...core.table import Array
+from ...core.translation import tr
 from ...geostatistics.voxels import VoxelModel
 from ..legends import category_legend
 from .canvas import SMALL, add_legend, new_figure
@@ -20,12 +21,18 @@ def voxel_sections(model: VoxelModel, likeliest: Array) -> Figure:
         (
             likeliest[:, row],
             x_max - x_min,
-            f"West to east (m), at northing {y_max - (row + 0.5) * model.grid.cell:,.0f}",
+            tr(
+                "West to east (m), at northing {y_max:,.0f}",
+                y_max=y_max - (row + 0.5) * model.grid.cell,
+            ),
         ),
         (
             likeliest[:, ::-1, column],
             y_max - y_min,
-            f"South to north (m), at easting {x_min + (column + 0.5) * model.grid.cell:,.0f}",
+            tr(
+                "South to north (m), at easting {x_min:,.0f}",
+                x_min=x_min + (column + 0.5) * model.grid.cell,
+            ),
         ),
     )
     classes = model.data.classes
@@ -45,7 +52,7 @@ def voxel_sections(model: VoxelModel, likeliest: Array) -> Figure:
             aspect="auto",
             interpolation="nearest",
         )
-        ax.set(xlabel=title, ylabel="Elevation (m)")
+        ax.set(xlabel=title, ylabel=tr("Elevation (m)"))
     if classes:
         add_legend(figure, category_legend(classes).values(), 3)
     else:

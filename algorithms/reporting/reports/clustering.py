@@ -9,6 +9,7 @@ from ...core.pairing import depths_in, nearest_soundings, readings_at
 from ...core.progress import Progress
 from ...core.soundings import Soundings
 from ...core.table import Array, percentiles
+from ...core.translation import tr
 from ...geostatistics.composites import Composites, fit_one_direction
 from ...geostatistics.exploration import Direction
 from ...interpretation.interpret import interpreted
@@ -31,22 +32,28 @@ def cluster_report(result: Clustering, in_metres: Soundings | None, samples: Row
     model, rows, classes = result.model, result.rows, result.rows.columns["cluster"]
     legend, count = cluster_legend(model), len(model.names)
     used = "; ".join(
-        label_of(f) + ", as a logarithm" * (f in model.scaling.logs) for f in model.fields
+        label_of(f) + tr(", as a logarithm") * (f in model.scaling.logs) for f in model.fields
     )
     report = Report(
-        "Site-specific classes",
-        f"{count} classes in {counted(len(rows), 'row')}, by {result.method}, on: {used}.",
+        tr("Site-specific classes"),
+        tr(
+            "{count} classes in {rows}, by {method}, on: {used}.",
+            count=count,
+            rows=counted(len(rows), "row"),
+            method=result.method,
+            used=used,
+        ),
     )
-    report.heading("Classes")
-    report.paragraph("The fields' values are medians.")
+    report.heading(tr("Classes"))
+    report.paragraph(tr("The fields' values are medians."))
     shown = list(dict.fromkeys([*model.fields, *(["qc", "rf"] if "rf" in rows.columns else [])]))
     total = np.isfinite(classes).sum()
     report.table(
         [
-            "Class",
-            "Rows",
-            "Share",
-            "Mean probability",
+            tr("Class"),
+            tr("Rows"),
+            tr("Share"),
+            tr("Mean probability"),
             *(label_of(name) for name in shown),
         ],
         [
@@ -64,13 +71,16 @@ def cluster_report(result: Clustering, in_metres: Soundings | None, samples: Row
     if len(result.scores) > 1:
         report.figure(
             lambda: figures.criteria_figure(result.scores, count),
-            "BIC takes every row as independent, and so keeps rising on readings. The usable-count "
-            "score counts one value per metre, and asks a clear gain of each class.",
+            tr(
+                "BIC takes every row as independent, and so keeps rising on readings. The "
+                "usable-count score counts one value per metre, and asks a clear gain of each "
+                "class."
+            ),
         )
     if curve := result.curve:
         report.figure(
             lambda: figures.elbow_figure(curve, count),
-            "The elbow and the silhouette. The dotted line is the count chosen.",
+            tr("The elbow and the silhouette. The dotted line is the count chosen."),
         )
     if in_metres:
         _add_soil_figures(report, interpreted(in_metres, Progress()), classes, legend)
@@ -83,7 +93,7 @@ def cluster_report(result: Clustering, in_metres: Soundings | None, samples: Row
             lambda: figures.classes_in_fields(
                 rows.columns[x], rows.columns[y], (label_of(x), label_of(y)), classes, legend
             ),
-            "The classes in the first fields.",
+            tr("The classes in the first fields."),
         )
     return report
 
@@ -97,21 +107,23 @@ def _add_soil_figures(report: Report, soundings: Soundings, classes: Array, lege
     if np.isfinite(soundings["fr"]).any():
         report.figure(
             lambda: figures.classes_on_chart(soundings, classes, legend),
-            "The classes on Robertson's chart.",
+            tr("The classes on Robertson's chart."),
         )
-    report.heading("Where they lie")
+    report.heading(tr("Where they lie"))
     heights = {label_of(name): soundings[name] for name in ("z_strat", "elevation")}
     heights["Height above ground (m)"] = -soundings["depth"]
     title = next(title for title, values in heights.items() if np.isfinite(values + classes).any())
     report.figure(
         lambda: figures.shares_figure(heights[title], title, classes, legend),
-        "The classes' shares, from soft on the left to stiff.",
+        tr("The classes' shares, from soft on the left to stiff."),
     )
     if np.isfinite(soundings.xy).any():
         report.figure(
             lambda: figures.side_view(soundings, classes, legend),
-            "All soundings from the side: down the reference horizon's dip, or without z_strat "
-            "along the site.",
+            tr(
+                "All soundings from the side: down the reference horizon's dip, or without "
+                "z_strat along the site."
+            ),
         )
 
 
@@ -133,15 +145,20 @@ def _add_variograms(report: Report, soundings: Soundings, classes: Array, legend
                     Direction(f"{name}: {side}", sample, fit_one_direction(sample, ["spherical"]))
                 )
     except CptError:
-        report.paragraph("There are too few soundings with a position and a level for variograms.")
+        report.paragraph(
+            tr("There are too few soundings with a position and a level for variograms.")
+        )
         return
-    report.heading("Indicator variograms")
+    report.heading(tr("Indicator variograms"))
     report.figure(
         lambda: directions_figure(directions, has_counts=False),
-        f"Of each class's share in composites of {_COMPOSITE:g} m, with spherical fits.",
+        tr(
+            "Of each class's share in composites of {composite:g} m, with spherical fits.",
+            composite=_COMPOSITE,
+        ),
     )
     report.table(
-        ["Class and direction", "Nugget", "Partial sill", "Range (m)"],
+        [tr("Class and direction"), tr("Nugget"), tr("Partial sill"), tr("Range (m)")],
         [[d.name, d.model.nugget, d.model.partial_sill, d.model.range] for d in directions],
     )
 
@@ -172,19 +189,27 @@ def _add_biplot(
         soundings, hole, columns.get("elevation", missing), columns.get("depth", missing)
     )
     sample_classes = np.append(classes, np.nan)[readings_at(soundings, hole, depth)][complete]
-    report.heading("Samples")
+    report.heading(tr("Samples"))
     paired = int(np.isfinite(sample_classes).sum())
     if len(fields) < 2 or not paired:
         report.paragraph(
-            "No biplot: it needs samples with two or more properties, at the level of a reading "
-            f"within {_SAMPLE_REACH:g} m."
+            tr(
+                "No biplot: it needs samples with two or more properties, at the level of a "
+                "reading within {sample_reach:g} m.",
+                sample_reach=_SAMPLE_REACH,
+            )
         )
         return
     values = np.column_stack([columns[name][complete] for name in fields])
     values = (values - values.mean(axis=0)) / np.maximum(values.std(axis=0), 1e-12)
     report.figure(
         lambda: figures.biplot(values, fields, sample_classes, legend),
-        f"Principal components of the samples' properties. {paired} of {len(values)} take the "
-        f"class at their level in a sounding within {_SAMPLE_REACH:g} m. Circles are the classes' "
-        "centres.",
+        tr(
+            "Principal components of the samples' properties. {paired} of {count} take the class "
+            "at their level in a sounding within {sample_reach:g} m. Circles are the classes' "
+            "centres.",
+            paired=paired,
+            count=len(values),
+            sample_reach=_SAMPLE_REACH,
+        ),
     )

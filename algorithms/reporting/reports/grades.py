@@ -5,6 +5,7 @@ import numpy as np
 from ...clustering.grades import Grading
 from ...core.errors import counted
 from ...core.fields import label_of
+from ...core.translation import tr
 from ..figures import clustering as figures
 from ..figures.grades import cluster_colours, clusters_figure, scatter_matrix, setting_figure
 from ..legends import grade_legend
@@ -17,15 +18,20 @@ def grades_report(grading: Grading, lithology_field: str) -> Report:
     rows, count = grading.rows, len(grading.grade_of_cluster)
     graded = int(grading.is_graded.sum())
     report = Report(
-        "Graded samples",
-        f"{graded:,} of {counted(len(rows), 'sample')}, in {count} clusters and "
-        f"{len(grade_legend(grading))} grades.",
+        tr("Graded samples"),
+        tr(
+            "{graded:,} of {samples}, in {count} clusters and {other_count} grades.",
+            graded=graded,
+            samples=counted(len(rows), "sample"),
+            count=count,
+            other_count=len(grade_legend(grading)),
+        ),
     )
-    report.heading("Grades")
-    report.paragraph("The properties' values are medians.")
+    report.heading(tr("Grades"))
+    report.paragraph(tr("The properties' values are medians."))
     medians = [label_of(name) for name in grading.fields]
     report.table(
-        ["Grade", "Samples", "Share", *medians],
+        [tr("Grade"), tr("Samples"), tr("Share"), *medians],
         [
             [
                 Swatch(*entry),
@@ -37,9 +43,9 @@ def grades_report(grading: Grading, lithology_field: str) -> Report:
             for own in [rows.columns["grade"] == grade]
         ],
     )
-    report.heading("Groups of properties")
+    report.heading(tr("Groups of properties"))
     report.table(
-        ["Fields, with their loadings", "Variance kept"],
+        [tr("Fields, with their loadings"), tr("Variance kept")],
         [
             [
                 ", ".join(
@@ -53,14 +59,14 @@ def grades_report(grading: Grading, lithology_field: str) -> Report:
     )
     report.figure(
         lambda: scatter_matrix(grading),
-        "Correlations, histograms, and the samples coloured by cluster.",
+        tr("Correlations, histograms, and the samples coloured by cluster."),
     )
-    report.heading("Clusters")
+    report.heading(tr("Clusters"))
     report.table(
-        ["Cluster", "Grade", "Samples", *medians],
+        [tr("Cluster"), tr("Grade"), tr("Samples"), *medians],
         [
             [
-                Swatch(f"Cluster {i}", colour),
+                Swatch(tr("Cluster {i}", i=i), colour),
                 int(grading.grade_of_cluster[i - 1]),
                 int(own.sum()),
                 *medians_of(rows, grading.fields, own),
@@ -71,11 +77,11 @@ def grades_report(grading: Grading, lithology_field: str) -> Report:
     )
     report.figure(
         lambda: figures.elbow_figure(grading.curve, count),
-        "The elbow and the silhouette. The dotted line is the count chosen.",
+        tr("The elbow and the silhouette. The dotted line is the count chosen."),
     )
     report.figure(
         lambda: clusters_figure(grading),
-        "Each sample's silhouette, and its properties. Thick lines are the clusters' means.",
+        tr("Each sample's silhouette, and its properties. Thick lines are the clusters' means."),
     )
     depth, lithology = (
         rows.columns.get(name, np.full(len(rows), np.nan))[grading.is_graded]
@@ -83,6 +89,6 @@ def grades_report(grading: Grading, lithology_field: str) -> Report:
     )
     if "depth" in rows.columns or lithology_field in rows.columns:
         report.figure(
-            lambda: setting_figure(grading, depth, lithology), "Where each cluster comes from."
+            lambda: setting_figure(grading, depth, lithology), tr("Where each cluster comes from.")
         )
     return report

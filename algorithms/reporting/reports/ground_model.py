@@ -6,6 +6,7 @@ import numpy as np
 
 from ...core.errors import counted
 from ...core.table import Columns, percentiles
+from ...core.translation import tr
 from ...groundmodel.comparison import compare_with_reference
 from ...groundmodel.model import GroundModel
 from ...stratigraphy.picks import ABSENT, FOUND, NOT_REACHED, PREDRILLED, Picks
@@ -34,27 +35,40 @@ def ground_model_report(
     facts = []
     if units:
         datum = units.soundings.datum()
-        facts.append(f"{len(units.names)} units in {extent_of(units.soundings)}.")
         facts.append(
-            f"Levels are metres above {datum}." if datum else "The vertical datum is not stated."
+            tr(
+                "{count} units in {extent_of}.",
+                count=len(units.names),
+                extent_of=extent_of(units.soundings),
+            )
+        )
+        facts.append(
+            tr("Levels are metres above {datum}.", datum=datum)
+            if datum
+            else tr("The vertical datum is not stated.")
         )
     if model:
         facts.append(
-            f"{counted(len(model.horizons), 'surface')} on cells of {model.grid.cell:g} m."
+            tr(
+                "{surfaces} on cells of {cell:g} m.",
+                surfaces=counted(len(model.horizons), "surface"),
+                cell=model.grid.cell,
+            )
         )
-    report = Report("Ground model" if model else "Units", " ".join(facts))
+    report = Report(tr("Ground model") if model else tr("Units"), " ".join(facts))
     if units:
         _add_units(report, units)
     if model:
-        report.heading("Cross-section")
+        report.heading(tr("Cross-section"))
         report.figure(
             lambda: overview_figure(
                 model, model.surfaces.picks, units.soundings if units else None
             ),
-            "Along the length of the site. Grey bands are the horizons' 90% intervals. The holes "
-            "nearest the line are projected onto it, and dots are their picks."
-            + " Columns are soil by Ic, and traces are qc on a log scale."
-            * bool(units),
+            tr(
+                "Along the length of the site. Grey bands are the horizons' 90% intervals. The "
+                "holes nearest the line are projected onto it, and dots are their picks."
+            )
+            + tr(" Columns are soil by Ic, and traces are qc on a log scale.") * bool(units),
         )
         _add_surfaces(report, model)
         if volumes:
@@ -73,12 +87,12 @@ def _add_units(report: Report, units: Units) -> None:
         return f"{median} ({low} to {high})" if median != "–" else median
 
     thickness, legend = np.diff(units.contact_depths(), axis=0), numbered_legend(units)
-    report.heading("Units")
+    report.heading(tr("Units"))
     report.paragraph(
-        "Medians, with the range from 10% to 90%. Thickness is as far as the cones went."
+        tr("Medians, with the range from 10% to 90%. Thickness is as far as the cones went.")
     )
     report.table(
-        ["Unit", "Soundings", "Thickness (m)", "qc (MPa)", "Rf (%)", "Ic"],
+        [tr("Unit"), tr("Soundings"), tr("Thickness (m)"), "qc (MPa)", tr("Rf (%)"), tr("Ic")],
         [
             [
                 Swatch(*legend[i + 1]),
@@ -91,20 +105,29 @@ def _add_units(report: Report, units: Units) -> None:
     )
     report.figure(
         lambda: columns_figure(units.soundings, units.unit_of_readings(units.soundings), legend),
-        "The soundings in their order along the site.",
+        tr("The soundings in their order along the site."),
     )
 
 
 def _add_surfaces(report: Report, model: GroundModel) -> None:
     picks = model.surfaces.picks
-    report.heading("Surfaces")
+    report.heading(tr("Surfaces"))
     report.paragraph(
-        "Cross-validation: each hole's picks were predicted from the other holes, with the same "
-        "variograms. A hole in a cluster was left out with its close neighbours. About 90% "
-        "should fall within their 90% interval."
+        tr(
+            "Cross-validation: each hole's picks were predicted from the other holes, with the "
+            "same variograms. A hole in a cluster was left out with its close neighbours. About "
+            "90% should fall within their 90% interval."
+        )
     )
     report.table(
-        ["Horizon", "Picks", "RMSE (m)", "Within interval", "Kriged as", "Variogram"],
+        [
+            tr("Horizon"),
+            tr("Picks"),
+            "RMSE (m)",
+            tr("Within interval"),
+            tr("Kriged as"),
+            tr("Variogram"),
+        ],
         [
             [
                 horizon.name,
@@ -121,40 +144,66 @@ def _add_surfaces(report: Report, model: GroundModel) -> None:
     for i, name in enumerate(model.horizons):
         grid, points = model.grid, picks.xy[picks.status[i] == FOUND]
         panels = [
-            MapPanel("Elevation (m)", grid, model.elevation.bands[i], "level", points),
-            MapPanel("Standard deviation (m)", grid, model.sd.bands[i], "uncertainty", points),
+            MapPanel(tr("Elevation (m)"), grid, model.elevation.bands[i], "level", points),
+            MapPanel(tr("Standard deviation (m)"), grid, model.sd.bands[i], "uncertainty", points),
             MapPanel(
-                "Isopach: unit thickness (m)", grid, model.thickness.bands[i], "thickness", points
+                tr("Isopach: unit thickness (m)"),
+                grid,
+                model.thickness.bands[i],
+                "thickness",
+                points,
             ),
         ]
         report.figure(
-            partial(maps_figure, panels), f"{i + 1} {name}. Dots are the holes that found it."
+            partial(maps_figure, panels),
+            tr("{i} {name}. Dots are the holes that found it.", i=i + 1, name=name),
         )
 
 
 def _add_volumes(report: Report, volumes: Columns) -> None:
-    report.heading("Volumes")
+    report.heading(tr("Volumes"))
     report.paragraph(
-        f"Under the mapped {figure_text(volumes['area'][0])} m². Volumes are the medians of many "
-        "simulated surfaces. The maps leave a unit out where it is likelier absent than not, so "
-        "they understate a patchy one. The deepest unit has no base, and so no volume."
+        tr(
+            "Under the mapped {volumes} m². Volumes are the medians of many simulated surfaces. "
+            "The maps leave a unit out where it is likelier absent than not, so they understate a "
+            "patchy one. The deepest unit has no base, and so no volume.",
+            volumes=figure_text(volumes["area"][0]),
+        )
     )
     names = ("name", "thickness", "volume", "volume_p05", "volume_p95", "mapped_volume")
     report.table(
-        ["Unit", "Mean thickness (m)", "Volume (m³)", "5% bound", "95% bound", "As mapped"],
+        [
+            tr("Unit"),
+            tr("Mean thickness (m)"),
+            tr("Volume (m³)"),
+            "5% bound",
+            "95% bound",
+            tr("As mapped"),
+        ],
         zip(*(volumes[name].tolist() for name in names), strict=True),
     )
 
 
 def _add_comparison(report: Report, model: GroundModel, reference: Picks) -> None:
     comparisons = compare_with_reference(model, reference)
-    report.heading("Comparison with the reference picks")
+    report.heading(tr("Comparison with the reference picks"))
     report.paragraph(
-        "Differences are the model less the reference. Away from our holes, the surface stands in "
-        "for a pick."
+        tr(
+            "Differences are the model less the reference. Away from our holes, the surface "
+            "stands in for a pick."
+        )
     )
     report.table(
-        ["Reference", "Horizon", "Picks", "R²", "Within 1 m", "Mean (m)", "RMSE (m)", "Worst (m)"],
+        [
+            tr("Reference"),
+            tr("Horizon"),
+            tr("Picks"),
+            "R²",
+            tr("Within 1 m"),
+            tr("Mean (m)"),
+            "RMSE (m)",
+            tr("Worst (m)"),
+        ],
         [
             [
                 c.name,
@@ -172,7 +221,7 @@ def _add_comparison(report: Report, model: GroundModel, reference: Picks) -> Non
     for comparison in comparisons:
         if comparison.difference_map is not None:
             panel = MapPanel(
-                "Difference (m)",
+                tr("Difference (m)"),
                 model.grid,
                 comparison.difference_map,
                 "difference",
@@ -180,23 +229,27 @@ def _add_comparison(report: Report, model: GroundModel, reference: Picks) -> Non
             )
             report.figure(
                 partial(maps_figure, [panel]),
-                f"{comparison.horizon}, less a surface kriged through {comparison.name}.",
+                tr(
+                    "{horizon}, less a surface kriged through {comparison}.",
+                    horizon=comparison.horizon,
+                    comparison=comparison.name,
+                ),
             )
 
 
 def add_picks(report: Report, picks: Picks) -> None:
     """Add each horizon's count of picks by status, and a list of those to review."""
-    report.heading("Picks")
+    report.heading(tr("Picks"))
     report.table(
         [
-            "Horizon",
-            "Median elevation (m)",
-            "Found",
-            "Absent",
-            "Not reached",
-            "Pre-drilled",
-            "Manual",
-            "To review",
+            tr("Horizon"),
+            tr("Median elevation (m)"),
+            tr("Found"),
+            tr("Absent"),
+            tr("Not reached"),
+            tr("Pre-drilled"),
+            tr("Manual"),
+            tr("To review"),
         ],
         [
             [
@@ -219,14 +272,16 @@ def add_picks(report: Report, picks: Picks) -> None:
         key=lambda at: -np.nan_to_num(picks.sd[at[0], at[1]]),
     )
     if uncertain:
-        report.heading("Picks to review")
+        report.heading(tr("Picks to review"))
         report.paragraph(
-            f"{counted(len(uncertain), 'pick')}, the least certain first. The picks layer has them "
-            "all, in its review field. Edit an elevation there and run again with that layer as "
-            "the manual picks."
+            tr(
+                "{picks}, the least certain first. The picks layer has them all, in its review "
+                "field. Edit an elevation there and run again with that layer as the manual picks.",
+                picks=counted(len(uncertain), "pick"),
+            )
         )
         report.table(
-            ["Hole", "Horizon", "Elevation (m)", "SD (m)", "Reason"],
+            [tr("Hole"), tr("Horizon"), tr("Elevation (m)"), "SD (m)", tr("Reason")],
             [
                 [
                     picks.ids[h],

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from ...core.errors import counted
+from ...core.translation import tr
 from ...geostatistics.exploration import Exploration
 from ...geostatistics.indicators import IndicatorMap
 from ...geostatistics.mapping import KrigedMap
@@ -19,44 +20,57 @@ def kriging_report(result: KrigedMap) -> Report:
     fitted, name = result.fitted, result.mean.names[0]
     data, validation = fitted.kriging.data, fitted.validation
     method = (
-        "Ordinary kriging"
+        tr("Ordinary kriging")
         if fitted.kriging.drift == "none"
-        else f"Universal kriging with a {fitted.kriging.drift} drift"
+        else tr("Universal kriging with a {drift} drift", drift=fitted.kriging.drift)
     )
     report = Report(
-        f"Kriging of {name}",
-        f"{method}, from {len(data):,} points, on cells of {result.mean.grid.cell:g} m.",
+        tr("Kriging of {name}", name=name),
+        tr(
+            "{method}, from {count:,} points, on cells of {cell:g} m.",
+            method=method,
+            count=len(data),
+            cell=result.mean.grid.cell,
+        ),
     )
     if data.covariates.shape[1]:
-        report.paragraph(f"The drift includes {counted(data.covariates.shape[1], 'raster')}.")
+        report.paragraph(
+            tr("The drift includes {rasters}.", rasters=counted(data.covariates.shape[1], "raster"))
+        )
     if result.transform != "none":
         centre = "mean" if result.transform == "log" else "median"
         report.paragraph(
-            f"Logarithms were kriged, and the map is the {centre} of the lognormal that results. "
-            "The variogram and the cross-validation below are of the logarithms. In the field's "
-            f"own units the RMSE is {result.rmse:.4g}."
+            tr(
+                "Logarithms were kriged, and the map is the {centre} of the lognormal that "
+                "results. The variogram and the cross-validation below are of the logarithms. In "
+                "the field's own units the RMSE is {rmse:.4g}.",
+                centre=centre,
+                rmse=result.rmse,
+            )
         )
-    report.heading("Maps")
+    report.heading(tr("Maps"))
     panels = [
         MapPanel(name, result.mean.grid, result.mean.bands[0], "level", data.points),
         MapPanel(
-            "Standard deviation", result.sd.grid, result.sd.bands[0], "uncertainty", data.points
+            tr("Standard deviation"), result.sd.grid, result.sd.bands[0], "uncertainty", data.points
         ),
     ]
     report.figure(
-        lambda: maps_figure(panels), "The estimate and its uncertainty. Dots are the data."
+        lambda: maps_figure(panels), tr("The estimate and its uncertainty. Dots are the data.")
     )
-    report.heading("Variogram")
+    report.heading(tr("Variogram"))
     report.figure(
         lambda: variogram_figure(fitted),
-        "The sample variogram with its counts of pairs, and the model. An automatic model is "
-        "weighted by the likelihood of all the data, and widened for its own uncertainty, so it "
-        "need not pass through the dots.",
+        tr(
+            "The sample variogram with its counts of pairs, and the model. An automatic model is "
+            "weighted by the likelihood of all the data, and widened for its own uncertainty, so "
+            "it need not pass through the dots."
+        ),
     )
-    report.heading("Cross-validation")
+    report.heading(tr("Cross-validation"))
     report.paragraph(fitted.validation_method)
     report.table(
-        ["RMSE", "RMSE of the plain mean", "Mean error", "Within their 90% interval"],
+        ["RMSE", tr("RMSE of the plain mean"), tr("Mean error"), tr("Within their 90% interval")],
         [
             [
                 validation.rmse,
@@ -68,26 +82,34 @@ def kriging_report(result: KrigedMap) -> Report:
     )
     report.figure(
         lambda: validation_figure(validation, name),
-        "Each point predicted from the others, with the same variogram.",
+        tr("Each point predicted from the others, with the same variogram."),
     )
     return report
 
 
 def variogram_report(found: Exploration, name: str) -> Report:
     """The sample variograms of the quantity called `name`, and the models' scores."""
-    report = Report(f"Variogram of {name}", f"The model is {found.variogram.describe()}.")
+    report = Report(
+        tr("Variogram of {name}", name=name),
+        tr("The model is {description}.", description=found.variogram.describe()),
+    )
     report.figure(
         lambda: directions_figure(found.directions),
-        "The sample variograms with their counts of pairs, and the model.",
+        tr("The sample variograms with their counts of pairs, and the model."),
     )
     if found.for_kriging and found.for_kriging is not found.variogram:
         report.paragraph(
-            "Other variograms fit nearly as well. The saved file carries that uncertainty into a "
-            f"map's standard deviation, by kriging with {found.for_kriging.describe()}."
+            tr(
+                "Other variograms fit nearly as well. The saved file carries that uncertainty "
+                "into a map's standard deviation, by kriging with {description}.",
+                description=found.for_kriging.describe(),
+            )
         )
     if found.scores:
-        report.paragraph("Each model was fitted, and each point then predicted from the others.")
-        report.table(["Model", "Cross-validation RMSE"], found.scores.items())
+        report.paragraph(
+            tr("Each model was fitted, and each point then predicted from the others.")
+        )
+        report.table([tr("Model"), tr("Cross-validation RMSE")], found.scores.items())
     return report
 
 
@@ -95,35 +117,42 @@ def indicator_report(result: IndicatorMap, name: str) -> Report:
     """The maps of class and probability, and each indicator's Brier score."""
     points, grid = result.fits[0].kriging.data.points, result.probability.grid
     report = Report(
-        f"Indicator kriging of {name}", f"From {len(points):,} points, on cells of {grid.cell:g} m."
+        tr("Indicator kriging of {name}", name=name),
+        tr("From {count:,} points, on cells of {cell:g} m.", count=len(points), cell=grid.cell),
     )
     panels = [
         MapPanel(
-            "Likeliest class",
+            tr("Likeliest class"),
             grid,
             result.likeliest.bands[0],
             "level",
             points,
             category_legend(result.classes),
         ),
-        MapPanel("Uncertainty", grid, result.uncertainty.bands[0], "probability", points),
+        MapPanel(tr("Uncertainty"), grid, result.uncertainty.bands[0], "probability", points),
     ]
     report.figure(
         partial(maps_figure, panels),
-        "Uncertainty is 0 where one class is certain, and 1 where all are alike.",
+        tr("Uncertainty is 0 where one class is certain, and 1 where all are alike."),
     )
-    report.heading("Probabilities")
+    report.heading(tr("Probabilities"))
     panels = [
         MapPanel(label, grid, band, "probability", points)
         for label, band in zip(result.probability.names, result.probability.bands, strict=True)
     ]
     for start in range(0, len(panels), 3):
-        report.figure(partial(maps_figure, panels[start : start + 3]), "Dots are the data.")
+        report.figure(partial(maps_figure, panels[start : start + 3]), tr("Dots are the data."))
     report.paragraph(
-        "The Brier score is the mean squared error of the probability, in cross-validation."
+        tr("The Brier score is the mean squared error of the probability, in cross-validation.")
     )
     report.table(
-        ["Indicator", "Share of points", "Brier score", "Of the plain share", "Variogram"],
+        [
+            tr("Indicator"),
+            tr("Share of points"),
+            tr("Brier score"),
+            tr("Of the plain share"),
+            tr("Variogram"),
+        ],
         [
             [
                 label,

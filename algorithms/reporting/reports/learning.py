@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...core.errors import counted
+from ...core.translation import tr
 from ...learning.attributes import ATTRIBUTE_SETS
 from ...learning.classifiers import TITLES, C45Classifier
 from ...learning.labels import Pair
@@ -15,7 +16,7 @@ from .html import Report, Swatch
 # Longer tables would bury the rest of the report.
 _RULES_LISTED = 40
 _PAIRS_LISTED = 200
-_HOW_VALIDATED = (
+_HOW_VALIDATED = tr(
     "Up to a fifth of the soundings were left out at a time, with collocated ones together."
 )
 
@@ -24,17 +25,27 @@ def classifier_report(training: Training, pairs: list[Pair]) -> Report:
     """Every method's cross-validation, any tree, and the boreholes that gave labels."""
     model, labels = training.model, training.examples.labels
     soundings = counted(len(training.examples.soundings), "sounding")
-    extent = f"{(labels >= 0).sum():,} labelled readings in {soundings}"
-    local, chart = training.score(model.method), training.score("chart")
-    scores = f"{local:.2f}, against {chart:.2f} for Robertson's chart"
-    report = Report(
-        "Local soil classifier",
-        f"{TITLES[model.method]}, from {extent}. Its balanced accuracy is {scores}.",
+    extent = tr(
+        "{count:,} labelled readings in {soundings}", count=(labels >= 0).sum(), soundings=soundings
     )
-    report.heading("Cross-validation")
+    local, chart = training.score(model.method), training.score("chart")
+    scores = tr("{local:.2f}, against {chart:.2f} for Robertson's chart", local=local, chart=chart)
+    report = Report(
+        tr("Local soil classifier"),
+        tr(
+            "{titles}, from {extent}. Its balanced accuracy is {scores}.",
+            titles=TITLES[model.method],
+            extent=extent,
+            scores=scores,
+        ),
+    )
+    report.heading(tr("Cross-validation"))
     report.paragraph(
-        f"{_HOW_VALIDATED} Balanced accuracy is the mean of the classes' recalls. Picking the best "
-        "of several methods flatters its score a little."
+        tr(
+            "{how_validated} Balanced accuracy is the mean of the classes' recalls. Picking the "
+            "best of several methods flatters its score a little.",
+            how_validated=_HOW_VALIDATED,
+        )
     )
     matrices = [training.confusion(method) for method in training.held_out]
     recalls: list[list[str | float | Swatch]] = [
@@ -42,16 +53,18 @@ def classifier_report(training: Training, pairs: list[Pair]) -> Report:
         for i, entry in enumerate(named_legend(model.names).values())
     ]
     report.table(
-        ["Recall", *(TITLES[method] for method in training.held_out)],
-        [*recalls, ["Balanced accuracy", *map(training.score, training.held_out)]],
+        [tr("Recall"), *(TITLES[method] for method in training.held_out)],
+        [*recalls, [tr("Balanced accuracy"), *map(training.score, training.held_out)]],
     )
     report.figure(
         lambda: logged_beside_predicted(training),
-        "For each sounding, from the left: as logged, as predicted when it was left out, and by "
-        "the chart.",
+        tr(
+            "For each sounding, from the left: as logged, as predicted when it was left out, and "
+            "by the chart."
+        ),
     )
-    report.heading("Confusion matrices")
-    report.paragraph("Counts of readings. Rows are as logged, and columns as predicted.")
+    report.heading(tr("Confusion matrices"))
+    report.paragraph(tr("Counts of readings. Rows are as logged, and columns as predicted."))
     for method in training.held_out:
         report.table(
             [TITLES[method], *model.names],
@@ -77,21 +90,25 @@ def _add_tree(report: Report, training: Training, classifier: C45Classifier) -> 
         above = f"{np.exp(low):.4g} < " if np.isfinite(low) else ""
         return above + names[feature] + (f" ≤ {np.exp(high):.4g}" if np.isfinite(high) else "")
 
-    report.heading("The tree")
+    report.heading(tr("The tree"))
     report.figure(
         lambda: tree_figure(classifier, legend),
-        "Its top levels. Yes goes left. Dots mark branches that go on.",
+        tr("Its top levels. Yes goes left. Dots mark branches that go on."),
     )
     if classifier.attributes != "raw_stress":
         report.figure(
             lambda: local_chart(classifier, legend),
-            "The tree as a local chart, under Robertson's zones. It means little where the site "
-            "has no readings.",
+            tr(
+                "The tree as a local chart, under Robertson's zones. It means little where the "
+                "site has no readings."
+            ),
         )
     rules = classifier.tree.rules()
-    report.paragraph(f"Of its {counted(len(rules), 'rule')}, these cover the most training rows.")
+    report.paragraph(
+        tr("Of its {rules}, these cover the most training rows.", rules=counted(len(rules), "rule"))
+    )
     report.table(
-        ["If", "Then", "Rows", "Right"],
+        [tr("If"), tr("Then"), tr("Rows"), tr("Right")],
         [
             [
                 " and ".join(condition(feature, *span) for feature, span in sorted(limits.items()))
@@ -109,20 +126,27 @@ def liquidity_report(training: LiquidityTraining, pairs: list[Pair]) -> Report:
     """The LSTM's cross-validation beside two plain guesses, and the boreholes used."""
     layers = len(training.by_layer(training.soundings["logged"]))
     report = Report(
-        "Liquidity index model",
-        f"From {layers:,} logged values in {counted(len(training.soundings), 'sounding')}.",
+        tr("Liquidity index model"),
+        tr(
+            "From {layers:,} logged values in {soundings}.",
+            layers=layers,
+            soundings=counted(len(training.soundings), "sounding"),
+        ),
     )
-    report.heading("Cross-validation")
+    report.heading(tr("Cross-validation"))
     report.paragraph(
-        f"{_HOW_VALIDATED} Each logged value is compared with the mean prediction over its layer "
-        "or sample."
+        tr(
+            "{how_validated} Each logged value is compared with the mean prediction over its "
+            "layer or sample.",
+            how_validated=_HOW_VALIDATED,
+        )
     )
     report.table(
-        ["Method", "RMSE"], [[method, training.rmse(method)] for method in training.held_out]
+        [tr("Method"), "RMSE"], [[method, training.rmse(method)] for method in training.held_out]
     )
     report.figure(
         lambda: liquidity_figure(training),
-        "Predictions for left-out soundings. In the logs, red is as logged.",
+        tr("Predictions for left-out soundings. In the logs, red is as logged."),
     )
     _add_pairs(report, pairs)
     return report
@@ -130,12 +154,17 @@ def liquidity_report(training: LiquidityTraining, pairs: list[Pair]) -> Report:
 
 def _add_pairs(report: Report, pairs: list[Pair]) -> None:
     if pairs:
-        report.heading("Boreholes and their soundings")
+        report.heading(tr("Boreholes and their soundings"))
         listed = sorted(pairs, key=lambda pair: not pair.sounding)[:_PAIRS_LISTED]
         report.table(
-            ["Borehole", "Sounding", "Distance (m)", "Readings"],
+            [tr("Borehole"), tr("Sounding"), tr("Distance (m)"), tr("Readings")],
             [
-                [pair.borehole, pair.sounding or "none within reach", pair.distance, pair.readings]
+                [
+                    pair.borehole,
+                    pair.sounding or tr("none within reach"),
+                    pair.distance,
+                    pair.readings,
+                ]
                 for pair in listed
             ],
         )

@@ -4,6 +4,7 @@ from matplotlib.figure import Figure
 from matplotlib.patheffects import withStroke
 
 from ...core.table import Array
+from ...core.translation import tr
 from ...groundmodel.siting import Proposal
 from ..colours import INK
 from ..figures.canvas import SMALL, new_figure
@@ -14,19 +15,30 @@ from .html import Report
 def siting_report(proposal: Proposal, holes: Array) -> Report:
     """A map and a table of the proposals. `holes` are the existing ones' x and y, in metres."""
     columns = proposal.columns
-    change = f"from {proposal.sd_before:.2f} m to {columns['sd_after'][-1]:.2f} m"
-    summary = f"They take the surfaces' typical standard deviation {change}."
-    report = Report(f"{len(proposal.xy)} proposed locations", summary)
+    change = tr(
+        "from {sd_before:.2f} m to {columns:.2f} m",
+        sd_before=proposal.sd_before,
+        columns=columns["sd_after"][-1],
+    )
+    summary = tr("They take the surfaces' typical standard deviation {change}.", change=change)
+    report = Report(tr("{count} proposed locations", count=len(proposal.xy)), summary)
     report.figure(
         lambda: _figure(proposal, holes),
-        "Today's uncertainty with the proposals by rank, and what each takes from it.",
+        tr("Today's uncertainty with the proposals by rank, and what each takes from it."),
     )
     report.paragraph(
-        "The depth to reach passes the deepest chosen horizon by 2 m, with 95% confidence. The "
-        "gains assume today's variograms."
+        tr(
+            "The depth to reach passes the deepest chosen horizon by 2 m, with 95% confidence. "
+            "The gains assume today's variograms."
+        )
     )
     report.table(
-        ["Rank", "Depth to reach (m)", "Variance removed", "Standard deviation left (m)"],
+        [
+            tr("Rank"),
+            tr("Depth to reach (m)"),
+            tr("Variance removed"),
+            tr("Standard deviation left (m)"),
+        ],
         zip(
             columns["rank"].tolist(),
             columns["target_depth"].tolist(),
@@ -43,7 +55,11 @@ def _figure(proposal: Proposal, holes: Array) -> Figure:
     image = draw_map(
         plan,
         MapPanel(
-            "Standard deviation (m)", proposal.sd.grid, proposal.sd.bands[0], "uncertainty", holes
+            tr("Standard deviation (m)"),
+            proposal.sd.grid,
+            proposal.sd.bands[0],
+            "uncertainty",
+            holes,
         ),
     )
     figure.colorbar(image, ax=plan, shrink=0.7).ax.tick_params(labelsize=SMALL)
@@ -58,5 +74,5 @@ def _figure(proposal: Proposal, holes: Array) -> Figure:
             path_effects=[withStroke(linewidth=1, foreground="white")],
         )
     curve.plot([proposal.sd_before, *proposal.columns["sd_after"]], "o-", color=INK, markersize=3)
-    curve.set(xlabel="New soundings", ylabel="Standard deviation (m)", ylim=(0, None))
+    curve.set(xlabel=tr("New soundings"), ylabel=tr("Standard deviation (m)"), ylim=(0, None))
     return figure

@@ -6,6 +6,7 @@ from ...core.errors import counted
 from ...core.fields import label_of
 from ...core.soundings import Soundings
 from ...core.table import percentiles
+from ...core.translation import tr
 from ...interpretation.correlations import CORRELATIONS
 from ...interpretation.zones import Chart
 from ..figures.chart import chart_figure
@@ -23,11 +24,11 @@ def extent_of(soundings: Soundings) -> str:
 
 def interpretation_report(soundings: Soundings) -> Report:
     """The percentiles of the interpreted fields, and their profiles with depth."""
-    report = Report("Interpretation", f"{extent_of(soundings)}.")
-    report.heading("Parameters")
+    report = Report(tr("Interpretation"), f"{extent_of(soundings)}.")
+    report.heading(tr("Parameters"))
     names = [name for name in _SUMMARISED if name in soundings.columns]
     report.table(
-        ["Parameter", "Readings", "10%", "Median", "90%"],
+        [tr("Parameter"), tr("Readings"), "10%", tr("Median"), "90%"],
         [
             [label_of(n), int(np.isfinite(soundings[n]).sum()), *percentiles(soundings[n])]
             for n in names
@@ -35,7 +36,7 @@ def interpretation_report(soundings: Soundings) -> Report:
     )
     report.figure(
         lambda: depth_profiles(soundings, ("qt", "rf", "sigma_eff", "qtn", "ic")),
-        "The median of all soundings at each depth, and the range from 10% to 90%.",
+        tr("The median of all soundings at each depth, and the range from 10% to 90%."),
     )
     return report
 
@@ -45,16 +46,28 @@ def classification_report(soundings: Soundings, chart: Chart) -> Report:
     zones = soundings["sbt"]
     classified = int(np.isfinite(zones).sum())
     report = Report(
-        "Soil behaviour type",
-        f"{extent_of(soundings)}, of which {classified:,} are classified on {chart.title}.",
+        tr("Soil behaviour type"),
+        tr(
+            "{extent_of}, of which {classified:,} are classified on {chart}.",
+            extent_of=extent_of(soundings),
+            classified=classified,
+            chart=chart.title,
+        ),
     )
-    report.heading("Chart")
+    report.heading(tr("Chart"))
     report.figure(
         lambda: chart_figure(chart, soundings[chart.x.field], soundings[chart.y.field]),
-        "The site's readings on the chart. Those outside the frame are not drawn.",
+        tr("The site's readings on the chart. Those outside the frame are not drawn."),
     )
     report.table(
-        ["Zone", "Readings", "Share", "Median qt (MPa)", "Median Rf (%)", "Median Ic"],
+        [
+            tr("Zone"),
+            tr("Readings"),
+            tr("Share"),
+            tr("Median qt (MPa)"),
+            tr("Median Rf (%)"),
+            tr("Median Ic"),
+        ],
         [
             [
                 Swatch(name, colour),
@@ -66,9 +79,9 @@ def classification_report(soundings: Soundings, chart: Chart) -> Report:
             if (inside := zones == zone).any()
         ],
     )
-    report.heading("Soundings")
+    report.heading(tr("Soundings"))
     report.figure(
         lambda: columns_figure(soundings, zones, chart_legend(chart)),
-        "The soundings in their order along the site.",
+        tr("The soundings in their order along the site."),
     )
     return report

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...core.errors import counted
+from ...core.translation import tr
 from ...synthetic.network import NetworkPredictor
 from ...synthetic.predictors import TITLES
 from ...synthetic.synthesis import Synthesis
@@ -16,26 +17,34 @@ _MISFIT = 1.7
 def synthetic_report(result: Synthesis) -> Report:
     """Every method's cross-validation, and the soundings that none predicts."""
     held, site = result.held_out, result.site
-    made = (
-        f"{counted(len(result.soundings), 'sounding')} predicted from {len(site):,} measured ones"
+    made = tr(
+        "{soundings} predicted from {count:,} measured ones",
+        soundings=counted(len(result.soundings), "sounding"),
+        count=len(site),
     )
     report = Report(
-        "Synthetic CPTs",
-        f"{made}. Method: {TITLES[result.method].lower()}. They are predictions, not measurements.",
+        tr("Synthetic CPTs"),
+        tr(
+            "{made}. Method: {titles}. They are predictions, not measurements.",
+            made=made,
+            titles=TITLES[result.method].lower(),
+        ),
     )
-    report.heading("Cross-validation")
+    report.heading(tr("Cross-validation"))
     report.paragraph(
-        "Up to a fifth of the soundings were left out at a time, with collocated ones together. "
-        "Errors are of means over 0.2 m. Each fifth's bounds were calibrated on the other fifths. "
-        "Predictions are smoother than real soundings, and miss thin beds."
+        tr(
+            "Up to a fifth of the soundings were left out at a time, with collocated ones "
+            "together. Errors are of means over 0.2 m. Each fifth's bounds were calibrated on the "
+            "other fifths. Predictions are smoother than real soundings, and miss thin beds."
+        )
     )
     report.table(
         [
-            "Method",
-            "RMSE of ln qc",
-            "RMSE of ln fs",
-            "qc within the 90% bounds",
-            "fs within the bounds",
+            tr("Method"),
+            tr("RMSE of ln qc"),
+            tr("RMSE of ln fs"),
+            tr("qc within the 90% bounds"),
+            tr("fs within the bounds"),
         ],
         [
             [
@@ -52,7 +61,7 @@ def synthetic_report(result: Synthesis) -> Report:
     )
     report.figure(
         lambda: errors_figure(result),
-        "Errors by depth and by distance, and the chosen method's coverage.",
+        tr("Errors by depth and by distance, and the chosen method's coverage."),
     )
 
     def by_hole(values: np.ndarray) -> np.ndarray:
@@ -61,36 +70,48 @@ def synthetic_report(result: Synthesis) -> Report:
     errors = {method: np.sqrt(by_hole(held.errors(method)[0] ** 2)) for method in held.predicted}
     report.figure(
         lambda: held_out_logs(result, errors[result.method]),
-        "Left-out soundings, from the best predicted to the worst. Black is measured; red is "
-        "predicted, with its bounds.",
+        tr(
+            "Left-out soundings, from the best predicted to the worst. Black is measured; red is "
+            "predicted, with its bounds."
+        ),
     )
-    report.heading("Soundings that fit nowhere")
+    report.heading(tr("Soundings that fit nowhere"))
     best_errors = np.min(list(errors.values()), axis=0)
     odd = np.flatnonzero(best_errors > _MISFIT * np.nanmedian(best_errors))
     if len(odd):
         report.paragraph(
-            "No method predicts these from the others. Gas, fill, a faulty cone or a wrong level "
-            "could each cause that. If so, exclude them."
+            tr(
+                "No method predicts these from the others. Gas, fill, a faulty cone or a wrong "
+                "level could each cause that. If so, exclude them."
+            )
         )
         bias = by_hole(held.errors(result.method)[0])
         report.table(
-            ["Sounding", "RMSE of ln qc", "Measured over predicted qc"],
+            [tr("Sounding"), tr("RMSE of ln qc"), tr("Measured over predicted qc")],
             [
                 [site.soundings.ids[i], float(errors[result.method][i]), float(np.exp(bias[i]))]
                 for i in odd[np.argsort(-best_errors[odd])]
             ],
         )
     else:
-        report.paragraph("None.")
+        report.paragraph(tr("None."))
     if (
         isinstance(network := result.predictor, NetworkPredictor)
         and (search := network.search) is not None
     ):
-        report.heading("The network's shape")
+        report.heading(tr("The network's shape"))
         shape = network.shape
-        chosen = f"{shape.depth} layers, slope {shape.slope:g} and dropout {shape.dropout:g}"
+        chosen = tr(
+            "{depth} layers, slope {slope:g} and dropout {dropout:g}",
+            depth=shape.depth,
+            slope=shape.slope,
+            dropout=shape.dropout,
+        )
         report.figure(
             lambda: search_figure(search),
-            f"Errors on a quarter of the training soundings. The best is {chosen}.",
+            tr(
+                "Errors on a quarter of the training soundings. The best is {chosen}.",
+                chosen=chosen,
+            ),
         )
     return report

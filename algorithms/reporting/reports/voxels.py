@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from ...core.translation import tr
 from ...geostatistics.exploration import layered_directions
 from ...geostatistics.voxels import VoxelModel
 from ..figures.geostatistics import directions_figure
@@ -17,14 +18,19 @@ def voxel_report(model: VoxelModel) -> Report:
     """Cross-sections, levels, volumes, the cross-validation and the variogram."""
     likeliest, classes, composites = model.likeliest(), model.data.classes, model.kriging.data
     counts = np.isfinite(likeliest).sum(axis=(1, 2))
-    size = f"{model.grid.cell:g} by {model.grid.cell:g} by {model.step:g} m"
+    size = tr("{cell:g} by {cell:g} by {step:g} m", cell=model.grid.cell, step=model.step)
     report = Report(
-        f"3D model of {model.data.name}",
-        f"{counts.sum():,} voxels of {size}, from {len(composites.xy)} holes.",
+        tr("3D model of {name}", name=model.data.name),
+        tr(
+            "{count:,} voxels of {size}, from {other_count} holes.",
+            count=counts.sum(),
+            size=size,
+            other_count=len(composites.xy),
+        ),
     )
     report.figure(
         lambda: voxel_sections(model, likeliest),
-        "Two cuts. The model is blank above the ground and beyond the data's reach.",
+        tr("Two cuts. The model is blank above the ground and beyond the data's reach."),
     )
     levels = np.searchsorted(np.cumsum(counts), np.array([0.15, 0.5, 0.85]) * counts.sum())
     legend = category_legend(classes) if classes else None
@@ -32,16 +38,24 @@ def voxel_report(model: VoxelModel) -> Report:
         MapPanel(model.level_names[i], model.grid, likeliest[i], "level", composites.xy, legend)
         for i in levels
     ]
-    report.figure(partial(maps_figure, panels), "Three levels. Dots are the holes.")
+    report.figure(partial(maps_figure, panels), tr("Three levels. Dots are the holes."))
     if classes:
         volumes = model.volumes(classes)
-        report.heading("Volumes")
+        report.heading(tr("Volumes"))
         report.paragraph(
-            "Counting the likeliest class understates rare ones. Summing the probabilities does "
-            "not."
+            tr(
+                "Counting the likeliest class understates rare ones. Summing the probabilities "
+                "does not."
+            )
         )
         report.table(
-            ["Class", "Likeliest (m³)", "Share", "By probability (m³)", "Share"],
+            [
+                tr("Class"),
+                tr("Likeliest (m³)"),
+                tr("Share"),
+                tr("By probability (m³)"),
+                tr("Share"),
+            ],
             [
                 [
                     Swatch(*entry),
@@ -54,24 +68,26 @@ def voxel_report(model: VoxelModel) -> Report:
             ],
         )
     if model.scores:
-        report.heading("Cross-validation")
+        report.heading(tr("Cross-validation"))
         report.paragraph(
-            "A fifth of the holes were left out at a time, with collocated holes together, and "
-            "the variogram was fitted again."
+            tr(
+                "A fifth of the holes were left out at a time, with collocated holes together, "
+                "and the variogram was fitted again."
+            )
         )
-        report.table(["Method", "Accuracy" if classes else "RMSE"], model.scores.items())
-    report.heading("Variogram")
+        report.table([tr("Method"), tr("Accuracy") if classes else "RMSE"], model.scores.items())
+    report.heading(tr("Variogram"))
     is_shared = len(model.kriging.variograms) == 1
     own = composites if is_shared else composites.select(variables=[0])
     directions = layered_directions(
         own.horizontal_variogram(), own.vertical_variogram(), model.kriging.variograms[0]
     )
     of_what = (
-        "Of the values."
+        tr("Of the values.")
         if not classes
-        else "The mean of the classes' indicators."
+        else tr("The mean of the classes' indicators.")
         if is_shared
-        else "Of the first class."
+        else tr("Of the first class.")
     )
     report.figure(lambda: directions_figure(directions), of_what)
     return report

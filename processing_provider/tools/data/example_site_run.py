@@ -6,6 +6,7 @@ from qgis.core import QgsCoordinateReferenceSystem
 
 from ....algorithms.core.errors import CptError
 from ....algorithms.core.progress import Progress
+from ....algorithms.core.translation import tr
 from ....algorithms.examplesite.geology import CRS
 from ....algorithms.examplesite.site_files import true_rasters, write_site
 from ....algorithms.examplesite.survey import example_site
@@ -16,7 +17,7 @@ from ...layers.raster_writer import save_raster
 
 def execute(run: RunContext) -> None:
     if run.parameters.integer("UNIT_COUNT") == 1:
-        raise CptError("UNIT_COUNT must be 0, or from 2 to 8.")
+        raise CptError(tr("UNIT_COUNT must be 0, or from 2 to 8."))
     run.outputs.require_empty("OUTPUT")
     site = example_site(
         run.parameters.integer("SOUNDINGS"),

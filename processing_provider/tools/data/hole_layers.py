@@ -4,6 +4,7 @@ from typing import Any
 
 from qgis.core import Qgis
 
+from ....algorithms.core.translation import tr
 from ....algorithms.io.readers import delivery_tables as tables
 from ....algorithms.io.readers.record import Hole
 from ...framework.run_context import RunContext
@@ -28,11 +29,11 @@ def write_holes(run: RunContext, holes: list[Hole], working: WorkingCrs, crs: An
 
     count = sum(hole.reading_count for hole in holes)
     readings = Features(map(placed, tables.reading_batches(holes)), count, Qgis.WkbType.PointZ, crs)
-    run.outputs.features("OUTPUT", readings, styles.plain_points("Readings"))
+    run.outputs.features("OUTPUT", readings, styles.plain_points(tr("Readings")))
     run.outputs.points("LOCATIONS", placed(tables.locations_table(holes)), crs, styles.locations())
     run.outputs.points(
-        "LOGS", placed(tables.logs_table(holes)), crs, styles.plain_points("Borehole logs")
+        "LOGS", placed(tables.logs_table(holes)), crs, styles.plain_points(tr("Borehole logs"))
     )
     run.outputs.points(
-        "SAMPLES", placed(tables.samples_table(holes)), crs, styles.plain_points("Samples")
+        "SAMPLES", placed(tables.samples_table(holes)), crs, styles.plain_points(tr("Samples"))
     )

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from ....algorithms.core.errors import CptError, counted
+from ....algorithms.core.translation import tr
 from ....algorithms.io.pipeline import import_files
 from ....algorithms.io.placement import CrsChoices
 from ....algorithms.io.readers.delivery_tables import problems_table
@@ -18,7 +19,7 @@ _ERRORS_IN_LOG = 10
 def execute(run: RunContext) -> None:
     paths = run.parameters.paths("FOLDER") + run.parameters.paths("FILES")
     if not paths:
-        raise CptError("Choose a FOLDER or some FILES to import.")
+        raise CptError(tr("Choose a FOLDER or some FILES to import."))
     context = run.context.transformContext()
     fallback, target = (or_none(run.parameters.crs(name)) for name in ("CRS", "TARGET_CRS"))
     delivery, placement = import_files(
@@ -31,14 +32,18 @@ def execute(run: RunContext) -> None:
     )
     run.outputs.protect(delivery.files_read)
     if not delivery.has_data:
-        reasons = " ".join(_errors(delivery)) or "There are no files of CPTs, logs or samples."
-        raise CptError(f"Nothing could be imported from {paths[0]}. {reasons}")
+        reasons = " ".join(_errors(delivery)) or tr("There are no files of CPTs, logs or samples.")
+        raise CptError(
+            tr("Nothing could be imported from {paths}. {reasons}", paths=paths[0], reasons=reasons)
+        )
 
     _log_totals(run, delivery, has_crs=placement.target is not None)
     run.write_from(0.25)
     working = WorkingCrs.of(placement.working, context)
     write_holes(run, delivery.holes, working, or_invalid(placement.target))
-    run.outputs.table("PROBLEMS", problems_table(delivery.problems), LayerStyle("Problems", rank=9))
+    run.outputs.table(
+        "PROBLEMS", problems_table(delivery.problems), LayerStyle(tr("Problems"), rank=9)
+    )
 
 
 def _errors(delivery: Delivery) -> list[str]:
@@ -55,10 +60,14 @@ def _log_totals(run: RunContext, delivery: Delivery, has_crs: bool) -> None:
     run.outputs.score("SOUNDINGS", soundings)
     run.outputs.score("ERRORS", severities["error"])
     run.progress.note(
-        f"Read {counted(delivery.file_count, 'file')}: {counted(soundings, 'sounding')} with "
-        f"{counted(sum(hole.reading_count for hole in holes), 'reading')}, "
-        f"{counted(sum(bool(hole.log) for hole in holes), 'log')} and "
-        f"{counted(sum(len(hole.samples) for hole in holes), 'sample')}."
+        tr(
+            "Read {files}: {soundings} with {readings}, {logs} and {samples}.",
+            files=counted(delivery.file_count, "file"),
+            soundings=counted(soundings, "sounding"),
+            readings=counted(sum(hole.reading_count for hole in holes), "reading"),
+            logs=counted(sum(bool(hole.log) for hole in holes), "log"),
+            samples=counted(sum(len(hole.samples) for hole in holes), "sample"),
+        )
     )
     for error in _errors(delivery):
         run.progress.warn(error)
@@ -70,9 +79,12 @@ def _log_totals(run: RunContext, delivery: Delivery, has_crs: bool) -> None:
     )
     if not has_crs:
         run.progress.warn(
-            "The layers have no CRS, since no file states one. Set CRS to give them one."
+            tr("The layers have no CRS, since no file states one. Set CRS to give them one.")
         )
     if len(datums := {hole.datum.upper() for hole in holes} - {""}) > 1:
         run.progress.warn(
-            f"The levels refer to different vertical datums: {', '.join(sorted(datums))}."
+            tr(
+                "The levels refer to different vertical datums: {names}.",
+                names=", ".join(sorted(datums)),
+            )
         )

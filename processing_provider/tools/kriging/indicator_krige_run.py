@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ....algorithms.core.categories import Categories
+from ....algorithms.core.translation import tr
 from ....algorithms.geostatistics.indicators import krige_indicators, threshold_classes
 from ....algorithms.io.map_facts import class_facts, run_of
 from ....algorithms.reporting.legends import category_legend
@@ -43,7 +44,7 @@ def execute(run: RunContext) -> None:
         probabilities,
         working,
         raster_styles.surface(
-            "Probability", probabilities.bands, probabilities.names, "probability"
+            tr("Probability"), probabilities.bands, probabilities.names, "probability"
         ),
         of_classes["probability"].items(),
     )
@@ -51,7 +52,9 @@ def execute(run: RunContext) -> None:
         "OUTPUT",
         result.likeliest,
         working,
-        raster_styles.class_raster("Likeliest class", category_legend(classes), is_visible=False),
+        raster_styles.class_raster(
+            tr("Likeliest class"), category_legend(classes), is_visible=False
+        ),
         of_classes["class"].items(),
     )
     run.outputs.raster(
@@ -59,7 +62,7 @@ def execute(run: RunContext) -> None:
         uncertainty,
         working,
         raster_styles.surface(
-            "Uncertainty", uncertainty.bands, uncertainty.names, "uncertainty", 1
+            tr("Uncertainty"), uncertainty.bands, uncertainty.names, "uncertainty", 1
         ),
         of_classes["uncertainty"].items(),
     )

@@ -18,6 +18,7 @@ from ....algorithms.core.fields import (
 )
 from ....algorithms.core.soundings import one_datum, synthetic_to_leave_out
 from ....algorithms.core.table import Array, distinct_texts, filled
+from ....algorithms.core.translation import tr
 from ....algorithms.geostatistics.fitting import Constraints
 from ....algorithms.geostatistics.kriging import KrigingOptions
 from ....algorithms.geostatistics.mapping import one_per_position
@@ -96,7 +97,7 @@ def kriging_options(run: RunContext, of: str) -> KrigingOptions:
     """The tool's variogram, drift and neighbourhood. `of` is as for `saved_variogram`."""
     if 0 < run.parameters.number("ANISOTROPY") < 1:
         raise CptError(
-            "ANISOTROPY is the longest range over the shortest: 1 or more, or 0 to fit it."
+            tr("ANISOTROPY is the longest range over the shortest: 1 or more, or 0 to fit it.")
         )
     nugget, partial_sill, reach = map(
         run.parameters.optional_number, ("NUGGET", "PARTIAL_SILL", "RANGE")
@@ -187,6 +188,9 @@ def chosen_values(run: RunContext, table: PointTable) -> tuple[Array, str]:
         return values, label_of(field)
     if count := int((values <= 0).sum()):
         run.progress.warn(
-            f"Left out {count:,} values that are not positive, and have no logarithm."
+            tr(
+                "Left out {count:,} values that are not positive, and have no logarithm.",
+                count=count,
+            )
         )
     return np.log(np.where(values > 0, values, np.nan)), f"ln {field}"

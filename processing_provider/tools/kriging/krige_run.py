@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ....algorithms.core.translation import tr
 from ....algorithms.geostatistics.mapping import krige_map, value_limits
 from ....algorithms.io.map_facts import run_of
 from ....algorithms.reporting.reports.kriging import kriging_report
@@ -54,7 +55,7 @@ def execute(run: RunContext) -> None:
             "PREDICTIONS",
             predictions,
             targets.crs,
-            styles.plain_points("Predictions", True),
+            styles.plain_points(tr("Predictions"), True),
             targets.fields,
         )
     else:

@@ -1,5 +1,6 @@
 """What 'Variogram' does when it is run."""
 
+from ....algorithms.core.translation import tr
 from ....algorithms.geostatistics.exploration import explore_holes, explore_points, without_trend
 from ....algorithms.geostatistics.mapping import StackedError
 from ....algorithms.geostatistics.variogram_files import KIND, variogram_content
@@ -38,9 +39,11 @@ def execute(run: RunContext) -> None:
         found = explore_holes(composites, options.models, direction == "vertical", *lags)
 
     run.progress.note(f"Variogram: {found.variogram.describe()}.")
-    run.outputs.table("OUTPUT", found.table(), LayerStyle("Sample variogram"))
+    run.outputs.table("OUTPUT", found.table(), LayerStyle(tr("Sample variogram")))
     if direction == "vertical":
-        run.progress.note("A vertical variogram alone cannot be kriged with, so no model is saved.")
+        run.progress.note(
+            tr("A vertical variogram alone cannot be kriged with, so no model is saved.")
+        )
         run.outputs.drop("MODEL")
     run.outputs.model(KIND, variogram_content(found.variogram, of, found.for_kriging))
     run.outputs.report(lambda: variogram_report(found, name))

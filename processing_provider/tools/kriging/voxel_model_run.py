@@ -9,6 +9,7 @@ from ....algorithms.core.errors import CptError
 from ....algorithms.core.fields import label_of
 from ....algorithms.core.grid import Raster
 from ....algorithms.core.table import Array
+from ....algorithms.core.translation import tr
 from ....algorithms.geostatistics.voxels import VoxelModel, VoxelOptions, voxel_model
 from ....algorithms.geostatistics.vtk_file import write_vti
 from ....algorithms.io.map_facts import MapFacts, class_facts, run_of
@@ -44,7 +45,9 @@ def execute(run: RunContext) -> None:
     of = "indicators" if data.classes else chosen_kind(run)
     variogram = saved_variogram(run, of)
     if variogram and not variogram.vertical_range:
-        raise CptError("The saved variogram has no vertical range. Fit one to points down holes.")
+        raise CptError(
+            tr("The saved variogram has no vertical range. Fit one to points down holes.")
+        )
     options = VoxelOptions(
         run.parameters.number("STEP"),
         run.parameters.integer("NEIGHBOURS"),
@@ -57,7 +60,12 @@ def execute(run: RunContext) -> None:
     facts = estimate_facts(run, table)
     if of != "values" and not data.classes:
         facts = replace(facts, quantity=data.name, unit="", title=data.name)
-    _write(run, model, working, replace(facts, title=f"{facts.title} at elevation {{band}}"))
+    _write(
+        run,
+        model,
+        working,
+        replace(facts, title=tr("{facts} at elevation {{band}}", facts=facts.title)),
+    )
     run.outputs.score("SCORE", model.scores.get("Kriging", float("nan")))
     run.outputs.report(lambda: voxel_report(model))
 
@@ -78,7 +86,7 @@ def _write(run: RunContext, model: VoxelModel, working: WorkingCrs, facts: MapFa
     facts = replace(facts, run=run_of(likeliest)).with_levels(levels)
     arrays = {title: likeliest}
     if np.isnan(likeliest).all():
-        run.progress.note("This tile is empty, so it has no report.")
+        run.progress.note(tr("This tile is empty, so it has no report."))
         run.outputs.drop("REPORT")
     if classes := model.data.classes:
         wanted = (
@@ -86,21 +94,21 @@ def _write(run: RunContext, model: VoxelModel, working: WorkingCrs, facts: MapFa
         )
         probabilities = model.estimates.max(axis=0) if wanted is None else model.estimates[wanted]
         by_role = class_facts(
-            facts, "the likeliest class" if wanted is None else classes.names[wanted]
+            facts, tr("the likeliest class") if wanted is None else classes.names[wanted]
         )
         write(
             "OUTPUT",
             likeliest,
-            raster_styles.class_raster("Likeliest class", category_legend(classes)),
+            raster_styles.class_raster(tr("Likeliest class"), category_legend(classes)),
             by_role["class"],
         )
         write(
             "PROBABILITY",
             probabilities,
-            raster_styles.surface("Probability", probabilities, (), "probability", 1),
+            raster_styles.surface(tr("Probability"), probabilities, (), "probability", 1),
             by_role["probability"],
         )
-        run.outputs.table("VOLUMES", model.volumes(classes), LayerStyle("Volumes", rank=9))
+        run.outputs.table("VOLUMES", model.volumes(classes), LayerStyle(tr("Volumes"), rank=9))
         arrays |= {f"P({name})": p for name, p in zip(classes.names, model.estimates, strict=True)}
         run.outputs.drop("SD")
     elif model.sd is not None:
@@ -108,7 +116,7 @@ def _write(run: RunContext, model: VoxelModel, working: WorkingCrs, facts: MapFa
         write(
             "SD",
             model.sd,
-            raster_styles.surface("Standard deviation", model.sd, (), "uncertainty", 1),
+            raster_styles.surface(tr("Standard deviation"), model.sd, (), "uncertainty", 1),
             facts.of_its_sd(),
         )
         arrays["Standard deviation"] = model.sd

@@ -6,6 +6,7 @@ import numpy as np
 
 from ....algorithms.core.fields import UNIT_FIELDS
 from ....algorithms.core.table import text_array
+from ....algorithms.core.translation import tr
 from ....algorithms.interpretation.interpret import up_to_date
 from ....algorithms.reporting.drawings.unit_colours import numbered_legend
 from ....algorithms.reporting.reports.ground_model import ground_model_report
@@ -22,7 +23,9 @@ def execute(run: RunContext) -> None:
     names = text_array([None, *units.names])[np.nan_to_num(unit).astype(int)]
     labelled = readings.soundings.with_result({"unit": unit, "unit_name": names}, run.progress)
     run.outputs.readings(
-        labelled, readings, styles.classes("Readings with units", "unit", numbered_legend(units))
+        labelled,
+        readings,
+        styles.classes(tr("Readings with units"), "unit", numbered_legend(units)),
     )
     run.outputs.score("UNITS", len(units.names))
     run.outputs.report(lambda: ground_model_report(units))

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ....algorithms.core.soundings import Soundings
+from ....algorithms.core.translation import tr
 from ....algorithms.interpretation.rows import Rows
 from ....algorithms.reporting.figures.single_horizon import density_figure, rule_figure
 from ....algorithms.reporting.legends import cluster_legend, ordered_legend
@@ -44,8 +45,8 @@ def _by_rule(run: RunContext, soundings: Soundings, crs: Any) -> Picks:
     run.outputs.report(
         lambda: horizon_report(
             picks,
-            f"as the first level with {rule.describe()}"
-            + " that is no crust on soft soil" * rule.seeks_bearing_layer,
+            tr("as the first level with {description}", description=rule.describe())
+            + tr(" that is no crust on soft soil") * rule.seeks_bearing_layer,
             lambda: rule_figure(soundings, picks, rule),
         )
     )
@@ -85,7 +86,7 @@ def _by_density(run: RunContext, soundings: Soundings, crs: Any) -> Picks:
     run.outputs.report(
         lambda: horizon_report(
             result.picks,
-            "from the classes' kernel densities",
+            tr("from the classes' kernel densities"),
             lambda: density_figure(result, legend),
         )
     )

@@ -9,6 +9,7 @@ import numpy as np
 from ....algorithms.core.fields import standard_name
 from ....algorithms.core.grid import Raster
 from ....algorithms.core.progress import Progress
+from ....algorithms.core.translation import tr
 from ....algorithms.groundmodel.building import Thresholds, build_model, require_mappable
 from ....algorithms.groundmodel.model import GroundModel
 from ....algorithms.groundmodel.surfaces import fit_surfaces
@@ -53,7 +54,7 @@ def run_units(
         progress,
     )
     crs = readings.table.crs
-    intervals = styles.classes("Unit intervals", "unit", numbered_legend(units))
+    intervals = styles.classes(tr("Unit intervals"), "unit", numbered_legend(units))
     for name, (columns, xy), style in (
         ("PICKS", units.picks.table(), styles.picks()),
         (
@@ -102,13 +103,13 @@ def run_surfaces(
     )
     _write_maps(run, model, thresholds, working)
     if np.isnan(model.elevation.bands[0]).all():
-        progress.note("This tile is empty, so it has no volumes and no report.")
+        progress.note(tr("This tile is empty, so it has no volumes and no report."))
         outputs.drop("VOLUMES")
         outputs.drop("REPORT")
     if outputs.wants("VOLUMES") or outputs.wants("REPORT"):
         volumes = unit_volumes(model, progress.part(0.85, 1))
         facts = map_facts.MapFacts("volumes", "Volume", "m³", "")
-        outputs.table("VOLUMES", volumes, LayerStyle("Volumes", rank=9, facts=facts))
+        outputs.table("VOLUMES", volumes, LayerStyle(tr("Volumes"), rank=9, facts=facts))
         outputs.report(lambda: ground_model_report(units, model, volumes, reference))
 
 
@@ -128,11 +129,11 @@ def _write_maps(
     ]
     claims = (
         "present",
-        f"thicker than {thresholds.thickness:g} m",
+        tr("thicker than {thickness:g} m", thickness=thresholds.thickness),
         f"above {thresholds.level:g} m",
     )
     for i, (name, claim) in enumerate(zip(_PROBABILITIES, claims, strict=True)):
-        facts = map_facts.probability(f"Probability that {{band}} is {claim}")
+        facts = map_facts.probability(tr("Probability that {{band}} is {claim}", claim=claim))
         maps.append(
             (name, f"Probability {claim}", partial(model.probabilities.__getitem__, i), facts)
         )

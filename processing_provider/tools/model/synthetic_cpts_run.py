@@ -4,6 +4,7 @@ import numpy as np
 from qgis.core import Qgis
 
 from ....algorithms.core.fields import UNIT_FIELDS
+from ....algorithms.core.translation import tr
 from ....algorithms.interpretation.zones import CHARTS
 from ....algorithms.io.ags_export import write_ags4
 from ....algorithms.reporting.legends import chart_legend
@@ -47,9 +48,9 @@ def execute(run: RunContext) -> None:
     made, crs = result.soundings, readings.table.crs
     table = made.columns, working.from_metres(made.xy, crs)[made.hole]
     style = (
-        styles.classes("Synthetic readings", "sbt", chart_legend(CHARTS["ic"]))
+        styles.classes(tr("Synthetic readings"), "sbt", chart_legend(CHARTS["ic"]))
         if "sbt" in made.columns
-        else styles.plain_points("Synthetic readings")
+        else styles.plain_points(tr("Synthetic readings"))
     )
     run.outputs.points("OUTPUT", table, crs, style)
     features = Features([table], len(made.hole), Qgis.WkbType.PointZ, crs)

@@ -12,6 +12,7 @@ from ....algorithms.core.contours import band_edges, contour_bands, contour_line
 from ....algorithms.core.grid import Grid, Raster
 from ....algorithms.core.progress import Progress
 from ....algorithms.core.table import Array, Columns, text_array
+from ....algorithms.core.translation import tr
 from ....algorithms.io.map_facts import MapFacts
 from ....algorithms.reporting.colours import ramp_colours
 from ...framework.run_context import RunContext
@@ -116,5 +117,5 @@ def contour_layer(values: Array, transform: Sequence[float], crs: Any, progress:
     layer = QgsMemoryProviderUtils.createMemoryLayer(
         "Contours", features.fields, features.wkb_type, crs
     )
-    features.add_to(layer.dataProvider(), "the contours", progress)
+    features.add_to(layer.dataProvider(), tr("the contours"), progress)
     return layer

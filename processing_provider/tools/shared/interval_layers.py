@@ -5,6 +5,7 @@ from typing import Any
 
 from ....algorithms.core.intervals import merge_classes
 from ....algorithms.core.soundings import Soundings
+from ....algorithms.core.translation import tr
 from ...framework.run_context import RunContext
 from ...styling import styles
 
@@ -21,7 +22,7 @@ def write_intervals(
     if not run.outputs.wants("INTERVALS"):
         return
     if soundings is None:
-        run.progress.note("There are no intervals, since the points are not readings.")
+        run.progress.note(tr("There are no intervals, since the points are not readings."))
         run.outputs.drop("INTERVALS")
         return
     run.progress.check()
@@ -33,4 +34,4 @@ def write_intervals(
         field,
         run.progress,
     )
-    run.outputs.points("INTERVALS", intervals, crs, styles.classes("Intervals", field, legend))
+    run.outputs.points("INTERVALS", intervals, crs, styles.classes(tr("Intervals"), field, legend))

@@ -4,6 +4,7 @@ from functools import partial
 
 from ....algorithms.core.errors import CptError
 from ....algorithms.core.fields import UNIT_FIELDS
+from ....algorithms.core.translation import tr
 from ....algorithms.reporting.drawings.log import BOUNDS, sounding_log, with_soils
 from ....algorithms.reporting.drawings.unit_colours import picked_legend
 from ....algorithms.reporting.figures.sheets import LOG_HEIGHT, MAX_PAGES, log_scale, write_logs
@@ -19,7 +20,11 @@ def execute(run: RunContext) -> None:
     scale = log_scale(depths.tolist(), run.parameters.integer("SCALE"))
     if (1000 * depths // (LOG_HEIGHT * scale) + 1).sum() > MAX_PAGES:
         raise CptError(
-            f"That makes over {MAX_PAGES:,} pages. Select fewer soundings, or use a smaller scale."
+            tr(
+                "That makes over {max_pages:,} pages. Select fewer soundings, or use a smaller "
+                "scale.",
+                max_pages=MAX_PAGES,
+            )
         )
     soundings = with_soils(soundings, run.progress)
     picks = legend = None

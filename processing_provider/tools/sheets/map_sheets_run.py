@@ -11,6 +11,7 @@ from ....algorithms.core.derived import differs
 from ....algorithms.core.errors import CptError, counted
 from ....algorithms.core.soundings import one_datum
 from ....algorithms.core.table import Array, text_array
+from ....algorithms.core.translation import tr
 from ....algorithms.io.map_facts import THICKNESS, MapFacts
 from ....algorithms.stratigraphy.edits import FOUND, ROUNDING, current_picks
 from ...about import version
@@ -29,7 +30,7 @@ from ..shared.contour_layers import contour_layer
 from .map_sheets import MapSheets
 from .sheet_checks import require_current_picks, require_own_contours
 
-_CAUTION = "Away from the tests, the map is an estimate."
+_CAUTION = tr("Away from the tests, the map is an estimate.")
 
 
 def execute(run: RunContext) -> None:
@@ -62,7 +63,11 @@ def _add_to_project(project: Any, layout: Any, sheets: list[Sheet]) -> None:
     manager.addLayout(layout)
     # The dialog of a tool that runs on the main thread gives no sign that it has finished.
     if utils.iface is not None:
-        made = f"Made {counted(len(sheets), 'sheet')}. See Project > Layouts > {layout.name()}."
+        made = tr(
+            "Made {sheets}. See Project > Layouts > {layout}.",
+            sheets=counted(len(sheets), "sheet"),
+            layout=layout.name(),
+        )
         utils.iface.messageBar().pushSuccess("CPT Mapper", made)
 
 
@@ -78,7 +83,13 @@ def _checked_picks(run: RunContext, facts: MapFacts) -> Any:
     for sd in run.inputs.layers["SD"]:
         require_same_bands(sd, surfaces)
         if (shown := facts_of(sd, facts.of_its_sd())).role != "sd":
-            raise CptError(f"'{sd.name}' is no standard deviation. It shows: {shown.caption}.")
+            raise CptError(
+                tr(
+                    "'{sd}' is no standard deviation. It shows: {caption}.",
+                    sd=sd.name,
+                    caption=shown.caption,
+                )
+            )
     for thickness in run.inputs.layers["THICKNESS"]:
         require_same_run(thickness, surfaces)
     layer, contours = _saved(run, "PICKS"), _saved(run, "CONTOURS")
@@ -94,7 +105,7 @@ def _checked_picks(run: RunContext, facts: MapFacts) -> Any:
     table = run.inputs.points("PICKS")
     require_current_picks(layer, read_picks(table, working), model, surfaces)
     if facts.role != "horizon":
-        run.progress.note("The picks are not posted, since this is no map of their elevations.")
+        run.progress.note(tr("The picks are not posted, since this is no map of their elevations."))
         return None
     return _as_edited(run, layer, table)
 
@@ -114,8 +125,8 @@ def _as_edited(run: RunContext, layer: Any, table: PointTable) -> Any:
     copy = QgsMemoryProviderUtils.createMemoryLayer(
         layer.name(), features.fields, features.wkb_type, table.crs
     )
-    features.add_to(copy.dataProvider(), "the picks", run.progress.part(0, 0))
-    run.progress.note("The picks are posted as edited, from a temporary copy of their layer.")
+    features.add_to(copy.dataProvider(), tr("the picks"), run.progress.part(0, 0))
+    run.progress.note(tr("The picks are posted as edited, from a temporary copy of their layer."))
     return copy
 
 
@@ -128,7 +139,13 @@ def _sheets(run: RunContext, name: str, facts: MapFacts, picks: Any = None) -> l
         values, transform = read_band(raster, band + 1)
         if np.isnan(values).all():
             if facts.role in ("horizon", "thickness") or len(names) == 1:
-                raise CptError(f"Band {band + 1} of '{raster.name}' has no values.")
+                raise CptError(
+                    tr(
+                        "Band {band} of '{raster}' has no values.",
+                        band=band + 1,
+                        raster=raster.name,
+                    )
+                )
             # A voxel model's highest or lowest levels may be empty.
             continue
         layers = {"Picks (m)": _copy(picks, part), "Locations": _copy(_saved(run, "LOCATIONS"))}
@@ -152,14 +169,19 @@ def _sheets(run: RunContext, name: str, facts: MapFacts, picks: Any = None) -> l
         drawn = [layer for layer in layers.values() if layer is not None]
         sheets.append(Sheet(facts.title_of(part), drawn, inset))
     if not sheets:
-        raise CptError(f"'{raster.name}' has no values.")
+        raise CptError(tr("'{raster}' has no values.", raster=raster.name))
     return sheets
 
 
 def _saved(run: RunContext, name: str) -> Any:
     layer = run.inputs.layer(name)
     if layer is not None and layer.isModified():
-        raise CptError(f"'{layer.name()}' has unsaved edits, which a layout would miss. Save them.")
+        raise CptError(
+            tr(
+                "'{layer}' has unsaved edits, which a layout would miss. Save them.",
+                layer=layer.name(),
+            )
+        )
     return layer
 
 
@@ -169,7 +191,9 @@ def _copy(layer: Any, horizon: str = "") -> Any:
     copy = layer.clone()
     if horizon:
         if copy.fields().lookupField("name") < 0:
-            raise CptError(f"'{layer.name()}' has no field 'name', to tell its horizons apart.")
+            raise CptError(
+                tr("'{layer}' has no field 'name', to tell its horizons apart.", layer=layer.name())
+            )
         # Narrowing replaces a filter, and would bring back the picks that it leaves out.
         if layer.subsetString() and layer.geometryType() == Qgis.GeometryType.Point:
             copy = layer.materialize(QgsFeatureRequest())

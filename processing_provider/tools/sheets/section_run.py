@@ -2,6 +2,7 @@
 
 from ....algorithms.core.errors import CptError
 from ....algorithms.core.fields import UNIT_FIELDS
+from ....algorithms.core.translation import tr
 from ....algorithms.reporting.drawings.log import with_soils
 from ....algorithms.reporting.drawings.section import cut_section
 from ....algorithms.reporting.figures.sheets import section_scales, write_sections
@@ -18,7 +19,13 @@ def execute(run: RunContext) -> None:
     soundings, working = run.inputs.in_metres(run.inputs.readings(UNIT_FIELDS))
     lines = run.inputs.lines("LINES", run.parameters.text("NAME_FIELD"), working)
     if len(lines) > _MAX_LINES:
-        raise CptError(f"There are {len(lines):,} lines. The limit is {_MAX_LINES}.")
+        raise CptError(
+            tr(
+                "There are {count:,} lines. The limit is {max_lines}.",
+                count=len(lines),
+                max_lines=_MAX_LINES,
+            )
+        )
     soundings = with_soils(soundings, run.progress.part(0, 0))
     model = read_model(rasters, working, run.progress, soundings)
     voxels = read_voxels(rasters["VOXELS"], working, run.progress) if "VOXELS" in rasters else None
@@ -36,8 +43,13 @@ def execute(run: RunContext) -> None:
         run.parameters.integer("VERTICAL_SCALE"),
     )
     run.progress.note(
-        f"The scales are 1:{scales[0]:g} and 1:{scales[1]:g}, an exaggeration of "
-        f"{scales[0] / scales[1]:.4g}."
+        tr(
+            "The scales are 1:{scales:g} and 1:{other_scales:g}, an exaggeration of "
+            "{third_scales:.4g}.",
+            scales=scales[0],
+            other_scales=scales[1],
+            third_scales=scales[0] / scales[1],
+        )
     )
     reference = reference_text(working.crs, soundings.datum())
     run.outputs.file(

@@ -6,6 +6,7 @@ import numpy as np
 
 from ....algorithms.core.errors import CptError, some_of
 from ....algorithms.core.table import as_text
+from ....algorithms.core.translation import tr
 from ....algorithms.groundmodel.model import GroundModel
 from ....algorithms.stratigraphy.edits import AUTO, MANUAL
 from ....algorithms.stratigraphy.pick_record import (
@@ -36,9 +37,14 @@ def require_current_picks(layer: Any, picks: Picks, model: GroundModel, raster: 
         return
     if holes:
         raise CptError(
-            f"'{raster.name}' was not made from the picks that '{layer.name()}' now has in "
-            f"{some_of(holes, 10)}. Press 'Update the surfaces from the picks' in the dock, or run "
-            "'Surfaces from picks' on that layer, and print the new maps."
+            tr(
+                "'{raster}' was not made from the picks that '{layer}' now has in {names}. Press "
+                "'Update the surfaces from the picks' in the dock, or run 'Surfaces from picks' "
+                "on that layer, and print the new maps.",
+                raster=raster.name,
+                layer=layer.name(),
+                names=some_of(holes, 10),
+            )
         )
 
 
@@ -65,6 +71,11 @@ def require_own_contours(layer: Any, model: GroundModel, source: str, working: W
         rounding = 1e-5 * np.abs(xyz[:, 2]).max()
         if ((xyz[:, 2] < low - rounding) | (xyz[:, 2] > high + rounding)).any():
             raise CptError(
-                f"The contours of '{name}' in '{layer.name()}' are not those of '{source}'. "
-                "Give those of the same run, or leave them out to have them made anew."
+                tr(
+                    "The contours of '{name}' in '{layer}' are not those of '{source}'. Give "
+                    "those of the same run, or leave them out to have them made anew.",
+                    name=name,
+                    layer=layer.name(),
+                    source=source,
+                )
             )

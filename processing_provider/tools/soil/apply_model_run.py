@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ....algorithms.clustering.model import ClusterModel
+from ....algorithms.core.translation import tr
 from ....algorithms.io.model_files import load_model
 from ....algorithms.learning.liquidity import LiquidityModel
 from ....algorithms.learning.soil_model import SoilModel
@@ -25,17 +26,21 @@ def execute(run: RunContext) -> None:
     rows = rows.with_result(model.predict(rows, run.progress), run.progress)
     if outside := int(np.nansum(rows.columns["outside"])):
         run.progress.warn(
-            f"{outside:,} of {len(rows):,} points lie outside what the model was fitted on."
+            tr(
+                "{outside:,} of {count:,} points lie outside what the model was fitted on.",
+                outside=outside,
+                count=len(rows),
+            )
         )
     if isinstance(model, LiquidityModel):
-        run.outputs.rows(rows, table, styles.plain_points("Liquidity index"))
+        run.outputs.rows(rows, table, styles.plain_points(tr("Liquidity index")))
         run.outputs.drop("INTERVALS")
         return
     legend = cluster_legend(model) if isinstance(model, ClusterModel) else named_legend(model.names)
     run.outputs.rows(
         rows,
         table,
-        styles.classes("Prediction", "predicted", legend, is_visible=not rows.soundings),
+        styles.classes(tr("Prediction"), "predicted", legend, is_visible=not rows.soundings),
     )
     write_intervals(
         run,

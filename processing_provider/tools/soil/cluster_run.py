@@ -3,6 +3,7 @@
 from ....algorithms.clustering.classes import PRESET_LOGS, PRESETS, ClusterOptions, cluster
 from ....algorithms.clustering.mixture import FAMILIES
 from ....algorithms.core.errors import CptError
+from ....algorithms.core.translation import tr
 from ....algorithms.interpretation.rows import Rows
 from ....algorithms.reporting.legends import cluster_legend, cluster_model_colours
 from ....algorithms.reporting.reports.clustering import cluster_report
@@ -16,7 +17,12 @@ def execute(run: RunContext) -> None:
     rows, table = run.inputs.rows()
     own, shape = run.parameters.fields("FIELDS"), run.parameters.choice("COVARIANCE")
     if not own and not rows.soundings:
-        raise CptError(f"'{table.name}' is not a layer of readings. Choose the FIELDS to cluster.")
+        raise CptError(
+            tr(
+                "'{table}' is not a layer of readings. Choose the FIELDS to cluster.",
+                table=table.name,
+            )
+        )
     options = ClusterOptions(
         own or PRESETS[run.parameters.choice("VARIABLES")],
         run.parameters.fields("LOG_FIELDS") if own else PRESET_LOGS,
@@ -35,7 +41,7 @@ def execute(run: RunContext) -> None:
     run.outputs.rows(
         result.rows,
         table,
-        styles.classes("Classes", "cluster", legend, is_visible=not soundings),
+        styles.classes(tr("Classes"), "cluster", legend, is_visible=not soundings),
     )
     write_intervals(run, soundings, "cluster", dict(enumerate(model.names, 1)), legend, table.crs)
     run.outputs.model(model.KIND, model.content(cluster_model_colours(model)))

@@ -2,6 +2,7 @@
 
 from ....algorithms.clustering.grades import GradeOptions, grade_samples
 from ....algorithms.core.fields import standard_name
+from ....algorithms.core.translation import tr
 from ....algorithms.reporting.legends import grade_legend
 from ....algorithms.reporting.reports.grades import grades_report
 from ...framework.run_context import RunContext
@@ -28,7 +29,7 @@ def execute(run: RunContext) -> None:
     run.outputs.rows(
         grading.rows,
         table,
-        styles.classes("Graded samples", "grade", grade_legend(grading), is_visible=True),
+        styles.classes(tr("Graded samples"), "grade", grade_legend(grading), is_visible=True),
     )
     lithology = run.parameters.field("LITHOLOGY_FIELD") or "lithology"
     run.outputs.report(lambda: grades_report(grading, lithology))

@@ -4,6 +4,7 @@ import numpy as np
 
 from ....algorithms.core.fields import standard_name
 from ....algorithms.core.table import Array
+from ....algorithms.core.translation import tr
 from ....algorithms.interpretation.interpret import Assumptions, interpret
 from ....algorithms.interpretation.water import first_known_water
 from ....algorithms.reporting.reports.soil import interpretation_report
@@ -23,7 +24,7 @@ def execute(run: RunContext) -> None:
         run.parameters.number("NKT"),
     )
     soundings = interpret(readings.soundings, assumed, run.progress)
-    run.outputs.readings(soundings, readings, styles.plain_points("Interpreted readings"))
+    run.outputs.readings(soundings, readings, styles.plain_points(tr("Interpreted readings")))
     run.outputs.report(lambda: interpretation_report(soundings))
 
 

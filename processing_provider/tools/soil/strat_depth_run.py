@@ -3,6 +3,7 @@
 import numpy as np
 
 from ....algorithms.core.errors import CptError, counted
+from ....algorithms.core.translation import tr
 from ...framework.run_context import RunContext
 from ...styling import styles
 
@@ -15,11 +16,16 @@ def execute(run: RunContext) -> None:
     z_strat = rows.elevation - reference
     missing = int(np.isnan(z_strat).sum())
     if missing == len(rows):
-        raise CptError("No point has both an elevation and a value of the reference surface.")
+        raise CptError(tr("No point has both an elevation and a value of the reference surface."))
     if missing:
-        run.progress.warn(f"{counted(missing, 'point')} lie off the surface or have no elevation.")
+        run.progress.warn(
+            tr(
+                "{points} lie off the surface or have no elevation.",
+                points=counted(missing, "point"),
+            )
+        )
     run.outputs.rows(
         rows.with_result({"z_strat": z_strat}, run.progress),
         table,
-        styles.plain_points("Points with z_strat"),
+        styles.plain_points(tr("Points with z_strat")),
     )

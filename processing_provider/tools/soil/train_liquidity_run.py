@@ -3,6 +3,7 @@
 import numpy as np
 
 from ....algorithms.core.table import run_starts
+from ....algorithms.core.translation import tr
 from ....algorithms.learning.liquidity import train_liquidity
 from ....algorithms.reporting.reports.learning import liquidity_report
 from ...framework.run_context import RunContext
@@ -13,7 +14,7 @@ from .training_data import logged_values
 def execute(run: RunContext) -> None:
     field = run.parameters.field("VALUE_FIELD") or "liquidity_index"
     soundings, values, pairing = logged_values(run, field)
-    values = as_numbers(values, field, "the logs")
+    values = as_numbers(values, field, tr("the logs"))
     # Without logs, a layer is a run of one value.
     layer = (
         pairing.row

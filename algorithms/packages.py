@@ -177,7 +177,7 @@ def _remedy(faults: Sequence[Fault]) -> str:
         return tr(
             "Close QGIS, open OSGeo4W Setup from the Start menu, choose Advanced Install, and "
             "{value} {names}.",
-            value="reinstall" if is_broken else "select the latest",
+            value="reinstall" if is_broken else tr("select the latest"),
             names=", ".join(package.osgeo4w for package in packages),
         )
     if where in ("osgeo4w", "flatpak"):

@@ -107,7 +107,7 @@ def with_result(columns: Columns, result: Columns, progress: Progress) -> Column
     own = {name: columns[name] for name in result if name in columns and name not in ours}
     columns = set_aside(columns, own, progress)
     if remade := [name for name in result if name in columns and name in ours]:
-        progress.note(f"Remade {', '.join(remade)}.")
+        progress.note(tr("Remade {names}.", names=", ".join(remade)))
     return without_stale(columns, changed_fields(columns, result), progress, result) | result
 
 

@@ -323,9 +323,11 @@ def _automatic_limits(points: Array, informed: float | None) -> tuple[float, flo
     The usual gaps between points are always filled, and wider ones as far as the map is informed.
     """
     gap = _usual_gap(points)
+    fringe = min(gap / 2, _margin(points))
     if informed is None:
         # The second term joins clusters, but does not fill the bend of a corridor.
         informed = max(1.5 * gap, 2 * math.sqrt(convex_outline(points, 1e-3).area / len(points)))
-    reach = min(max(informed, gap), _widest_reach(points))
-    fringe = min(informed / 2, gap / 3, 0.6 * _margin(points))
+        # Nothing says that the map is informed even that far outside its points.
+        fringe *= 0.6
+    reach, fringe = min(max(informed, gap), _widest_reach(points)), min(informed / 2, fringe)
     return float(f"{reach:.2g}"), float(f"{fringe:.2g}")

@@ -127,8 +127,11 @@ def krige_map(
         data.points, 16, progress, informed=informed_distance(fitted.kriging)
     )
     progress.note(
-        f"Variogram{' of the logarithms' * (transform != 'none')}: "
-        f"{fitted.kriging.variogram.describe()}."
+        tr(
+            "Variogram{value}: {description}.",
+            value=" of the logarithms" * (transform != "none"),
+            description=fitted.kriging.variogram.describe(),
+        )
     )
     warn_if_unstructured(fitted.validation, name, progress)
 

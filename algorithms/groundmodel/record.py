@@ -97,7 +97,9 @@ def read_record(text: str, picks: str, source: str) -> ModelRecord:
             )
         return _from_content(content, recorded_picks(picks))
     except (*DAMAGE, ShapelyError) as error:
-        raise DamagedRecordError(f"The ground model's record in {source} is damaged.") from error
+        raise DamagedRecordError(
+            tr("The ground model's record in {source} is damaged.", source=source)
+        ) from error
 
 
 def _from_content(content: Any, picks: Picks | None) -> ModelRecord:

@@ -105,7 +105,7 @@ def _with_derived(soundings: Soundings, derived: Columns, progress: Progress) ->
     remade = [name for name in derived if name in changed or name in ZONES.fields]
     # Filling in an unknown water table is told of where it is assumed.
     if set(remade) - {"water_depth"}:
-        progress.note(f"Remade {', '.join(remade)}.")
+        progress.note(tr("Remade {names}.", names=", ".join(remade)))
     untouched = [n for n in CORRELATIONS if n in soundings.columns and n not in derived]
     if changed and untouched:
         progress.warn(

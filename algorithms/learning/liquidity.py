@@ -204,7 +204,7 @@ def train_liquidity(
         )
         train = ~rows & np.isfinite(logged)
         line = np.linalg.lstsq(np.vander(log_qc[train], 2), logged[train], rcond=None)[0]
-        held_out["Regression on ln qc"][rows], held_out["Mean"][rows] = (
+        held_out[tr("Regression on ln qc")][rows], held_out["Mean"][rows] = (
             np.polyval(line, log_qc[rows]),
             logged[train].mean(),
         )

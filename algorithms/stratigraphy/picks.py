@@ -235,7 +235,10 @@ def _horizons(names: Array, numbers: Array, elevation: Array) -> tuple[list[str]
     ]
     if "Horizon nan" in keys:
         raise CptError(
-            tr("{count} picks have neither a horizon nor a name.", count=keys.count("Horizon nan"))
+            tr(
+                "{count} picks have neither a horizon nor a name.",
+                count=keys.count(tr("Horizon nan")),
+            )
         )
     distinct, codes = factorise(text_array(keys))
     if len(distinct) > MAX_HORIZONS:

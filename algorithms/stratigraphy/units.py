@@ -146,7 +146,12 @@ def find_units(
     picks = replace(picks, names=horizons)
     if earlier:
         picks = honour(picks, matched, earlier)
-        progress.note(f"Honoured {counted(int(picks.is_manual.sum()), 'manual or borehole pick')}.")
+        progress.note(
+            tr(
+                "Honoured {picks}.",
+                picks=counted(int(picks.is_manual.sum()), "manual or borehole pick"),
+            )
+        )
     progress.note(
         tr("Found {count} units, from the top: {names}.", count=len(names), names=", ".join(names))
     )

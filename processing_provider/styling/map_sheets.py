@@ -31,7 +31,7 @@ from ...algorithms.core.errors import CancelledError, write_failure
 from ...algorithms.core.grid import round_up
 from ...algorithms.core.progress import Progress
 from ...algorithms.core.translation import tr
-from ..layers.layer_origin import mark_sheet_copy
+from ..layers.layer_origin import mark_sheet_copy, run_of
 from .numbers import plain_numbers
 from .presentation import unused_name
 
@@ -72,10 +72,11 @@ def build_layout(project: Any, sheets: Sequence[Sheet], notes: str) -> Any:
 
 
 def _set_apart(layer: Any, project: Any) -> None:
-    """A sheet's copy must not pass for the layer that it was made from."""
+    """A sheet's copy must not pass for the layer that it was made from, or for another run's."""
     mark_sheet_copy(layer)
-    name = tr("{layer}, on a sheet", layer=layer.name())
-    layer.setName(unused_name(name, lambda name: project.mapLayersByName(name) or None))
+    if project.mapLayersByName(layer.name()) or any(map(run_of, project.mapLayers().values())):
+        name = tr("{layer}, on a sheet", layer=layer.name())
+        layer.setName(unused_name(name, lambda name: project.mapLayersByName(name) or None))
 
 
 def export_layout(layout: Any, path: Path, progress: Progress) -> None:

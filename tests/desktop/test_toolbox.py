@@ -125,9 +125,8 @@ def test_every_tool_twice_from_the_toolbox(tmp_path):
         tools.open("findunits", newest("Points with z_strat")).run_twice()
         tools.open("interpret", newest("Readings with units")).run_twice()
         tools.open("classify", newest("Interpreted readings")).run_twice()
-        log = (
-            tools.open("cluster", newest("Classified readings")).fill("Most classes", 3).run_twice()
-        )
+        tools.open("cluster", newest("Classified readings"))
+        log = tools.fill("Maximum number of classes", 3).run_twice()
         tools.open("applymodel", newest("Classes")).fill("Model", result(log, "MODEL")).run_twice()
 
         picks = newest("Picks")

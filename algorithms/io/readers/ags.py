@@ -56,7 +56,7 @@ def read_ags(text: str, source: Source) -> list[Hole]:
             continue
         try:
             if "hole_id" not in sheet:
-                raise FileError("It has no heading for the hole's id.")
+                raise FileError(tr("It has no heading for the hole's id."))
             if kind == "pushes":
                 pushes.append(sheet)
             elif kind in ("locations", "readings") or sheet.kind == kind:
@@ -71,7 +71,7 @@ def read_ags(text: str, source: Source) -> list[Hole]:
         _describe_pushes(holes, sheet)
     if not any(hole.has_data for hole in holes):
         if not holes:
-            raise FileError("This AGS file has no readable CPT, log, sample or location.")
+            raise FileError(tr("This AGS file has no readable CPT, log, sample or location."))
         source.report(
             "note", tr("This AGS file has locations, but no readable CPT, log or sample.")
         )

@@ -69,8 +69,13 @@ def read_bro(root: Element, source: Source) -> list[Hole]:
     if holes:
         return holes
     if text_of(root, "deregistered") == "ja":
-        raise FileError(f"{text_of(root, 'broId')} was withdrawn from the BRO and has no data.")
-    raise FileError("This BRO file holds neither a CPT nor a borehole.")
+        raise FileError(
+            tr(
+                "{text_of} was withdrawn from the BRO and has no data.",
+                text_of=text_of(root, "broId"),
+            )
+        )
+    raise FileError(tr("This BRO file holds neither a CPT nor a borehole."))
 
 
 def _describe_hole(record: Element, source: Source) -> Hole:
@@ -92,7 +97,7 @@ def _read_cpt(record: Element, hole: Hole, source: Source) -> None:
     result = find(record, "cptResult")
     values = text_of(result, "values")
     if not values:
-        raise FileError(f"{hole.hole_id} has no readings.")
+        raise FileError(tr("{hole_id} has no readings.", hole_id=hole.hole_id))
     encoding = find(result, "TextEncoding")
     marks = {} if encoding is None else encoding.attrib
     rows = values.split(marks.get("blockSeparator") or ";")
@@ -127,7 +132,7 @@ def _read_columns(
             hole.hole_id,
         )
     if not whole:
-        raise FileError(f"{hole.hole_id} has no readable rows.")
+        raise FileError(tr("{hole_id} has no readable rows.", hole_id=hole.hole_id))
     try:
         table = np.loadtxt(whole, delimiter=separator, usecols=positions, comments=None, ndmin=2)
         return np.where(np.isfinite(table), table, np.nan)

@@ -112,14 +112,16 @@ def read_files(
 def read_source(source: Source) -> list[Hole]:
     """The holes in one file, whose format is told from its content."""
     if not source.data.strip():
-        raise FileError("The file is empty.")
+        raise FileError(tr("The file is empty."))
     if source.data[:200].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")[:1] == b"<":
         root = parse_xml(source.data)
         if is_bro(root):
             return read_bro(root, source)
         if is_dov(root):
             return read_dov(root, source)
-        raise FileError(f"This XML ({local_name(root)}) is not a BRO or DOV sounding.")
+        raise FileError(
+            tr("This XML ({local_name}) is not a BRO or DOV sounding.", local_name=local_name(root))
+        )
     text = source.text()
     source.progress.check()
     for recognises, read in ((is_gef, read_gef), (is_ags, read_ags), (is_sgf, read_sgf)):
@@ -165,14 +167,21 @@ def _loader(path: Path) -> Callable[[], bytes | Path]:
             _check_size(path.stat().st_size)
             return path.read_bytes()
         except OSError as error:
-            raise FileError(f"The file cannot be opened: {error.strerror}.") from error
+            raise FileError(
+                tr("The file cannot be opened: {reason}.", reason=error.strerror)
+            ) from error
 
     return load
 
 
 def _check_size(size: int) -> None:
     if size > LARGEST_FILE:
-        raise FileError(f"It is larger than the limit of {LARGEST_FILE >> 20} MB. Split it.")
+        raise FileError(
+            tr(
+                "It is larger than the limit of {largest_file} MB. Split it.",
+                largest_file=LARGEST_FILE >> 20,
+            )
+        )
 
 
 def _read_entry(
@@ -204,19 +213,28 @@ def _read_entry(
 
 def _open_archive(content: bytes | Path, depth: int) -> zipfile.ZipFile:
     if depth > DEEPEST_NESTING:
-        raise FileError(f"Archives nested more than {DEEPEST_NESTING} deep are refused.")
+        raise FileError(
+            tr(
+                "Archives nested more than {deepest_nesting} deep are refused.",
+                deepest_nesting=DEEPEST_NESTING,
+            )
+        )
     try:
         archive = zipfile.ZipFile(content if isinstance(content, Path) else io.BytesIO(content))
     except _ZIP_ERRORS as error:
-        raise FileError(f"The archive is damaged: {error}.") from error
+        raise FileError(tr("The archive is damaged: {error}.", error=error)) from error
     packed = content.stat().st_size if isinstance(content, Path) else len(content)
     unpacked = sum(entry.file_size for entry in archive.infolist())
     allowed = min(LARGEST_ARCHIVE, max(2**20, packed * HIGHEST_COMPRESSION))
     if unpacked > allowed or len(archive.infolist()) > MAX_FILES:
         archive.close()
         raise FileError(
-            f"The archive is refused: it would unpack to {unpacked >> 20:,} MB in "
-            f"{len(archive.infolist()):,} files. If you trust it, unpack it yourself."
+            tr(
+                "The archive is refused: it would unpack to {unpacked:,} MB in {count:,} files. "
+                "If you trust it, unpack it yourself.",
+                unpacked=unpacked >> 20,
+                count=len(archive.infolist()),
+            )
         )
     return archive
 
@@ -237,4 +255,4 @@ def _unpack(archive: zipfile.ZipFile, member: str) -> bytes:
     try:
         return archive.read(member)
     except _ZIP_ERRORS as error:
-        raise FileError(f"It cannot be unpacked: {error}.") from error
+        raise FileError(tr("It cannot be unpacked: {error}.", error=error)) from error

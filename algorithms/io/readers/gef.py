@@ -52,7 +52,7 @@ def read_gef(text: str, source: Source) -> list[Hole]:
     lines = split_lines(text)
     end = next((i for i, line in enumerate(lines) if _END_OF_HEADER.match(line)), None)
     if end is None:
-        raise FileError("This GEF file has no #EOH line, so its header never ends.")
+        raise FileError(tr("This GEF file has no #EOH line, so its header never ends."))
     header = _read_header(lines[:end])
     hole = _describe_hole(header, source)
     kind = " ".join(header["REPORTCODE"] + header["PROCEDURECODE"]).upper()
@@ -60,7 +60,9 @@ def read_gef(text: str, source: Source) -> list[Hole]:
         hole.log = _read_log(header, lines, end + 1, source, hole.hole_id)
         hole.predrill_depth = hole.water_depth = hole.area_ratio = math.nan
     elif kind and "CPT" not in kind:
-        raise FileError(f"This GEF file is neither a CPT nor a borehole log, but {kind}.")
+        raise FileError(
+            tr("This GEF file is neither a CPT nor a borehole log, but {kind}.", kind=kind)
+        )
     else:
         channels, stated_units = _read_channels(header, lines, end + 1, source, hole.hole_id)
         hole.readings = read_sounding(channels, stated_units, hole.hole_id, source)
@@ -157,7 +159,7 @@ def _read_channels(
             if name and name not in positions:
                 positions[name], stated_units[name] = int(position) - 1, parts[1]
     if not positions.keys() & {"qc", "qt"}:
-        raise FileError("This GEF file has no column of cone resistance, so it is not a CPT.")
+        raise FileError(tr("This GEF file has no column of cone resistance, so it is not a CPT."))
 
     records, separator = _records(header, lines[first:])
     table = _read_numbers(records, separator, width, first + 1, source, hole_id)
@@ -182,7 +184,7 @@ def _read_numbers(
 ) -> Array:
     records = [record.rstrip(f" \t{separator or ''}") for record in records]
     if not any(records):
-        raise FileError("This GEF file has a header but no readings.")
+        raise FileError(tr("This GEF file has a header but no readings."))
     try:
         table = np.loadtxt(records, delimiter=separator, comments=None, ndmin=2)
         if table.shape[1] >= width:
@@ -223,5 +225,5 @@ def _read_log(
         layers.append(LogLayer(top, base, lithology, description=" ".join(codes)))
     source.report_lines("warning", tr("Left out a layer with no top or base."), unreadable, hole_id)
     if not layers:
-        raise FileError("This GEF borehole file has no layers.")
+        raise FileError(tr("This GEF borehole file has no layers."))
     return layers

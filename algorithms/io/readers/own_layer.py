@@ -70,7 +70,7 @@ def holes_from_columns(
     `columns` and `stated_units` are keyed by quantity. `xy` is in metres, a row a reading.
     """
     if not columns.keys() & {"depth", "length", "z", "elevation"} or "qc" not in columns:
-        raise FileError("Choose the fields that hold the depth (or elevation) and qc.")
+        raise FileError(tr("Choose the fields that hold the depth (or elevation) and qc."))
     columns = columns | {"x": xy[:, 0], "y": xy[:, 1]}
     if "hole_id" not in columns:
         starts = run_starts(*np.nan_to_num(xy).T)

@@ -29,10 +29,10 @@ def standard_units(raw: Columns, stated: dict[str, str], source: Source) -> Colu
         if name in channels:
             channels[name] = _downward_metres(channels[name], name, stated.get(name, ""), source)
     if "depth" not in channels and "length" not in channels:
-        raise FileError("There are no readings with a depth.")
+        raise FileError(tr("There are no readings with a depth."))
     if "qc" not in channels:
         if "qt" not in channels:
-            raise FileError("There are no readings of cone resistance.")
+            raise FileError(tr("There are no readings of cone resistance."))
         source.report(
             "note", tr("There is only qt. It is stored as qc, with a net area ratio of 1.")
         )
@@ -84,8 +84,13 @@ def _downward_metres(values: Array, name: str, stated: str, source: Source) -> A
         metres = 0.0 - metres
     if (metres > DEEPEST).sum() > 0.1 * np.isfinite(metres).sum():
         raise FileError(
-            f"The {name} reaches {np.nanmax(metres):g} m, past the limit of {DEEPEST:g} m. "
-            "If it is not in metres, state its unit in the file or set DEPTH_UNIT."
+            tr(
+                "The {name} reaches {nanmax:g} m, past the limit of {deepest:g} m. If it is not "
+                "in metres, state its unit in the file or set DEPTH_UNIT.",
+                name=name,
+                nanmax=np.nanmax(metres),
+                deepest=DEEPEST,
+            )
         )
     if not unit_named(stated):
         unit = source.chosen_units.get("depth", "m")

@@ -133,7 +133,7 @@ class Source:
         encodings = ["utf_8", "utf_16", "utf_32", "cp1252"]
         match = from_bytes(self.data, cp_isolation=encodings, threshold=10.0).best()
         if match is None:
-            raise FileError("This is not a text file in UTF-8, UTF-16 or Windows-1252.")
+            raise FileError(tr("This is not a text file in UTF-8, UTF-16 or Windows-1252."))
         return str(match)
 
     def report(

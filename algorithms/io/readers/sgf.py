@@ -58,7 +58,7 @@ def read_sgf(text: str, source: Source) -> list[Hole]:
         except FileError as error:
             source.report("error", str(error), name, line_number)
     if not holes:
-        raise FileError("This SGF file holds no readable CPT.")
+        raise FileError(tr("This SGF file holds no readable CPT."))
     return holes
 
 

@@ -135,8 +135,11 @@ class Sheet:
         if mark is None:
             row, cell = min(pair for pair in sample if "," in pair[1])
             raise FileError(
-                f"The comma in '{cell}' may mark decimals or thousands, and no other value settles "
-                "it. Save the numbers with a decimal point and no thousands separator.",
+                tr(
+                    "The comma in '{cell}' may mark decimals or thousands, and no other value "
+                    "settles it. Save the numbers with a decimal point and no thousands separator.",
+                    cell=cell,
+                ),
                 self.lines[row * step],
             )
         return mark

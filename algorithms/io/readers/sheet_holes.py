@@ -37,7 +37,7 @@ def holes_in(sheet: Sheet, kind: str = "") -> list[Hole]:
     """A record for each hole in a sheet, in metres and MPa. `kind` overrides the sheet's own."""
     kind = kind or sheet.kind
     if not len(sheet):
-        raise FileError("The table has headings but no rows.")
+        raise FileError(tr("The table has headings but no rows."))
     columns = _fact_columns(sheet, kind)
     ids = _ids(sheet)
     if kind == "readings":
@@ -230,7 +230,9 @@ def _use_heights(
     elif ground is not None:
         raw["depth"] = np.round(ground - height, 4)
     else:
-        raise FileError("The table has levels but no depth. Add a depth or a ground_level column.")
+        raise FileError(
+            tr("The table has levels but no depth. Add a depth or a ground_level column.")
+        )
     stated_units["depth"] = "m"
 
 
@@ -238,7 +240,7 @@ def _log_layers(sheet: Sheet) -> list[LogLayer | None]:
     tops, bases = _metres(sheet, "top_depth"), _metres(sheet, "base_depth")
     if (bases < tops).sum() > (bases > tops).sum():
         raise FileError(
-            "The layers' tops lie below their bases. Give depths below ground, not levels."
+            tr("The layers' tops lie below their bases. Give depths below ground, not levels.")
         )
     texts = zip(*(sheet.texts(n) for n in ("lithology", "formation", "description")), strict=True)
     layers = [

@@ -159,7 +159,7 @@ def _numbered(reader: Any, first_line: int) -> Iterator[Numbered]:
     except csv.Error as error:
         line = first_line + reader.line_num - 1
         raise FileError(
-            f"A quotation mark is not closed, or a cell is damaged: {error}.", line
+            tr("A quotation mark is not closed, or a cell is damaged: {error}.", error=error), line
         ) from error
 
 
@@ -226,8 +226,11 @@ def _sheet(
         data.add(cells, line)
     if len(broken) > len(lines):
         raise FileError(
-            f"Most rows do not have the {width} columns of the headings. If the numbers have "
-            "decimal commas, separate the columns with semicolons.",
+            tr(
+                "Most rows do not have the {width} columns of the headings. If the numbers have "
+                "decimal commas, separate the columns with semicolons.",
+                width=width,
+            ),
             broken[0],
         )
     source.report_lines(

@@ -82,9 +82,17 @@ def length_factor(stated: str, name: str, source: Source) -> float:
     """Metres per unit of the length column `name`, by its `stated` unit or else the user's."""
     unit = unit_named(stated) or source.chosen_units.get("depth", "")
     if not unit and stated.strip(" -"):
-        raise FileError(f"The unit '{stated}' of {name} is not known. Set DEPTH_UNIT.")
+        raise FileError(
+            tr(
+                "The unit '{stated}' of {name} is not known. Set DEPTH_UNIT.",
+                stated=stated,
+                name=name,
+            )
+        )
     if unit and unit not in LENGTH_UNITS:
-        raise FileError(f"{name} is stated in {stated}, which is not a length.")
+        raise FileError(
+            tr("{name} is stated in {stated}, which is not a length.", name=name, stated=stated)
+        )
     return LENGTH_UNITS[unit or "m"]
 
 
@@ -173,7 +181,14 @@ def _settle(name: str, stated: str, channels: Columns, is_possible: _Check, sour
     parameter = f"{name.upper()}_UNIT"
     if chosen := source.chosen_units.get(name):
         if not fits(chosen, is_guess=False):
-            raise FileError(f"{name} is not physically possible in {chosen}. Check {parameter}.")
+            raise FileError(
+                tr(
+                    "{name} is not physically possible in {chosen}. Check {parameter}.",
+                    name=name,
+                    chosen=chosen,
+                    parameter=parameter,
+                )
+            )
         source.report(
             "note",
             tr(
@@ -186,15 +201,34 @@ def _settle(name: str, stated: str, channels: Columns, is_possible: _Check, sour
         return chosen
     if unit in PRESSURE_UNITS:
         raise FileError(
-            f"{name} is stated in {stated}, but its values are not physically possible in that "
-            f"unit. Set {parameter} to the true one."
+            tr(
+                "{name} is stated in {stated}, but its values are not physically possible in that "
+                "unit. Set {parameter} to the true one.",
+                name=name,
+                stated=stated,
+                parameter=parameter,
+            )
         )
     if stated.strip(" -"):
-        raise FileError(f"{name} is stated in '{stated}', not a known pressure. Set {parameter}.")
+        raise FileError(
+            tr(
+                "{name} is stated in '{stated}', not a known pressure. Set {parameter}.",
+                name=name,
+                stated=stated,
+                parameter=parameter,
+            )
+        )
     possible = [unit for unit in ("MPa", "kPa") if fits(unit, is_guess=True)]
     if len(possible) != 1:
         fitting = tr("either MPa or kPa") if possible else tr("neither MPa nor kPa")
-        raise FileError(f"{name} has no unit, and its values fit {fitting}. Set {parameter}.")
+        raise FileError(
+            tr(
+                "{name} has no unit, and its values fit {fitting}. Set {parameter}.",
+                name=name,
+                fitting=fitting,
+                parameter=parameter,
+            )
+        )
     source.report(
         "note",
         tr(

@@ -10,6 +10,7 @@ from functools import lru_cache, reduce
 from lxml import etree
 
 from ...core.progress import Progress
+from ...core.translation import tr
 from .record import FileError
 from .xml_document import Element, all_named, parse_xml
 
@@ -56,7 +57,9 @@ def read_workbook(
             rows = _each("row", read_part(targets[link]), progress)
             sheets[sheet.get("name")] = _worksheet(rows, strings)
     except (LookupError, ValueError, OverflowError, StopIteration) as error:
-        raise FileError("The workbook is damaged. Open it and save it again as XLSX.") from error
+        raise FileError(
+            tr("The workbook is damaged. Open it and save it again as XLSX.")
+        ) from error
     return sheets
 
 
@@ -76,13 +79,15 @@ def _each(name: str, part: bytes, progress: Progress) -> Iterator[Element]:
             if not count % 5000:
                 progress.check()
                 if element.getroottree().docinfo.doctype:
-                    raise FileError("XML with a DOCTYPE is refused, since it can declare entities.")
+                    raise FileError(
+                        tr("XML with a DOCTYPE is refused, since it can declare entities.")
+                    )
             yield element
             element.clear()
             while element.getprevious() is not None:
                 del element.getparent()[0]
     except etree.XMLSyntaxError as error:
-        raise FileError(f"The XML is damaged: {error.msg}.", error.lineno) from error
+        raise FileError(tr("The XML is damaged: {msg}.", msg=error.msg), error.lineno) from error
 
 
 def _rich_text(element: Element) -> str:

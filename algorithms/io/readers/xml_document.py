@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 
 from lxml import etree
 
+from ...core.translation import tr
 from .numbers import number
 from .record import FileError
 
@@ -23,9 +24,9 @@ def parse_xml(data: bytes) -> Element:
     try:
         root = etree.fromstring(data.lstrip(), parser)
     except etree.XMLSyntaxError as error:
-        raise FileError(f"The XML is damaged: {error.msg}.", error.lineno) from error
+        raise FileError(tr("The XML is damaged: {msg}.", msg=error.msg), error.lineno) from error
     if root.getroottree().docinfo.doctype:
-        raise FileError("XML with a DOCTYPE is refused, since it can declare entities.")
+        raise FileError(tr("XML with a DOCTYPE is refused, since it can declare entities."))
     return root
 
 

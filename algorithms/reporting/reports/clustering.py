@@ -111,7 +111,7 @@ def _add_soil_figures(report: Report, soundings: Soundings, classes: Array, lege
         )
     report.heading(tr("Where they lie"))
     heights = {label_of(name): soundings[name] for name in ("z_strat", "elevation")}
-    heights["Height above ground (m)"] = -soundings["depth"]
+    heights[tr("Height above ground (m)")] = -soundings["depth"]
     title = next(title for title, values in heights.items() if np.isfinite(values + classes).any())
     report.figure(
         lambda: figures.shares_figure(heights[title], title, classes, legend),

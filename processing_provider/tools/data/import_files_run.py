@@ -74,8 +74,12 @@ def _log_totals(run: RunContext, delivery: Delivery, has_crs: bool) -> None:
     tell = run.progress.warn if severities["error"] + severities["warning"] else run.progress.note
     errors, warnings, notes = (severities[s] for s in ("error", "warning", "note"))
     tell(
-        f"Problems: {counted(errors, 'error')}, {counted(warnings, 'warning')}, "
-        f"{counted(notes, 'note')}."
+        tr(
+            "Problems: {errors}, {warnings}, {notes}.",
+            errors=counted(errors, "error"),
+            warnings=counted(warnings, "warning"),
+            notes=counted(notes, "note"),
+        )
     )
     if not has_crs:
         run.progress.warn(

@@ -38,7 +38,7 @@ def execute(run: RunContext) -> None:
         )
         found = explore_holes(composites, options.models, direction == "vertical", *lags)
 
-    run.progress.note(f"Variogram: {found.variogram.describe()}.")
+    run.progress.note(tr("Variogram: {description}.", description=found.variogram.describe()))
     run.outputs.table("OUTPUT", found.table(), LayerStyle(tr("Sample variogram")))
     if direction == "vertical":
         run.progress.note(

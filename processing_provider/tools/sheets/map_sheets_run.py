@@ -133,7 +133,7 @@ def _as_edited(run: RunContext, layer: Any, table: PointTable) -> Any:
 def _sheets(run: RunContext, name: str, facts: MapFacts, picks: Any = None) -> list[Sheet]:
     is_main, sheets = name == "SURFACES", []
     raster, of_sd = run.inputs.layers[name][0], facts.of_its_sd()
-    names = band_names(raster)
+    names, posted = band_names(raster), tr("Picks (m)")
     for band, part in enumerate(names):
         run.progress.update(band / len(names))
         values, transform = read_band(raster, band + 1)
@@ -148,15 +148,15 @@ def _sheets(run: RunContext, name: str, facts: MapFacts, picks: Any = None) -> l
                 )
             # A voxel model's highest or lowest levels may be empty.
             continue
-        layers = {"Picks (m)": _copy(picks, part), "Locations": _copy(_saved(run, "LOCATIONS"))}
+        layers = {posted: _copy(picks, part), tr("Locations"): _copy(_saved(run, "LOCATIONS"))}
         if picks is not None:
-            styles.posted_picks().apply(layers["Picks (m)"])
+            styles.posted_picks().apply(layers[posted])
         if facts.role != "class":
             contours = _copy(run.inputs.layer("CONTOURS"), part) if is_main else None
             if contours is None or not contours.featureCount():
                 contours = contour_layer(values, transform, raster.crs, run.progress.part(0, 0))
             styles.contours(names).apply(contours)
-            layers["Contours"] = contours
+            layers[tr("Contours")] = contours
         layers[facts.caption] = _shaded(run, name, band, values, facts)
         inset = None
         if is_main and run.inputs.layers["SD"]:

@@ -143,7 +143,7 @@ class Dock(QgsDockWidget):
         if readings_id != self._readings_id:
             self._readings_id = readings_id
             self._start_afresh()
-        if readings is not None and self.isVisible():
+        if self.isVisible():
             self._site.prepare()
             self._redraw()
             if self.section_view.section:
@@ -212,7 +212,7 @@ class Dock(QgsDockWidget):
                     borehole := site.nearest_borehole(log.xy)
                 ):
                     beside = [borehole]
-                self._show(log, beside)
+                self._show(log, beside, site.picks_fault(log.name))
 
     def _show(self, log: Log, beside: list[Log], note: str = "") -> None:
         parts = [
@@ -261,7 +261,7 @@ class Dock(QgsDockWidget):
                 )
             progress = Progress()
             self.section_view.show_section(
-                cut_section(model, self._site.soundings, tr("This section"), line, 0, progress)
+                cut_section(model, self._site.any_soundings, tr("This section"), line, 0, progress)
             )
             self.caption.setText(escape(" ".join(progress.notes)))
             xy = self._site.working.from_metres(line, self._canvas.mapSettings().destinationCrs())
@@ -295,6 +295,8 @@ class Dock(QgsDockWidget):
             if log and (picks := self._site.picks):
                 # A refused drag must spring back.
                 self._redraw()
+                if fault := self._site.picks_fault(log.name):
+                    raise CptError(fault)
                 pick_edits.require_order(picks, log, horizon, depth)
                 xy = self._site.working.from_metres(log.xy[None], layer.crs())[0]
                 pick_edits.set_pick(layer, picks, log.name, horizon, (xy, log.ground), depth)

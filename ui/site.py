@@ -26,10 +26,11 @@ from ..algorithms.reporting.drawings.log import (
     with_soils,
 )
 from ..algorithms.reporting.drawings.unit_colours import Legend, picked_legend
+from ..algorithms.stratigraphy.manual import namesakes, namesakes_text
 from ..algorithms.stratigraphy.picks import Picks
 from ..processing_provider.layers.input_layers import describe_layer
 from ..processing_provider.layers.layer_reader import PointTable, read_points
-from ..processing_provider.layers.model_rasters import read_model
+from ..processing_provider.layers.model_rasters import read_model, working_crs_of
 from ..processing_provider.layers.picks_layer import read_picks
 from ..processing_provider.layers.raster_facts import has_same_bands
 from ..processing_provider.layers.working_crs import WorkingCrs
@@ -76,7 +77,16 @@ class Site:
         return self._readings[0]
 
     @property
+    def any_soundings(self) -> Soundings | None:
+        """For what can be drawn without readings."""
+        return None if self._choices.layer("READINGS") is None else self.soundings
+
+    @property
     def working(self) -> WorkingCrs:
+        surfaces = self._choices.layer("SURFACES")
+        if self._choices.layer("READINGS") is None and surfaces is not None:
+            context = QgsProject.instance().transformContext()
+            return working_crs_of(describe_layer(surfaces), context, Progress())
         return self._readings[1]
 
     @cached_property
@@ -95,10 +105,20 @@ class Site:
             return None
         if "SD" in rasters and not has_same_bands(rasters["SD"], rasters["SURFACES"]):
             del rasters["SD"]
-        return read_model(rasters, self.working, Progress(), self.soundings)
+        return read_model(rasters, self.working, Progress(), self.any_soundings)
 
     def log(self, hole: int) -> Log:
-        return sounding_log(self.soundings, hole, self.picks, self._legend)
+        is_apart = self.picks_fault(self.soundings.ids[hole])
+        return sounding_log(self.soundings, hole, None if is_apart else self.picks, self._legend)
+
+    def picks_fault(self, name: str) -> str:
+        """Why the picks of this name are not the sounding's own, or nothing if they are."""
+        own = self.soundings.ids == name
+        ids = self.soundings.ids[own]
+        if self.picks is None or not namesakes(self.picks, ids, self.soundings.xy[own]).any():
+            return ""
+        advice = tr("Choose this site's picks under Layers, or move them.")
+        return f"{namesakes_text(ids)} {advice}"
 
     def by_distance(self, point: Array) -> tuple[Array, Array]:
         """The soundings that have a position, nearest first, and how far each is."""

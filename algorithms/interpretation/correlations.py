@@ -24,13 +24,13 @@ _FORMULAS: dict[str, _Formula] = {}
 def correlate(columns: Columns, wanted: tuple[str, ...], nkt: float | Array) -> Columns:
     """The wanted correlations of interpreted readings, with NaN in soils where one fails."""
 
-    def inputs(name: str) -> Columns:
-        given = {source: columns[source] for source in FIELDS[name].derived_from}
-        if "qn" in given:
-            given["qn"] = positive(given["qn"])
-        return given | {"nkt": np.asarray(nkt)}
+    def value_of(name: str) -> Array:
+        if name not in _FORMULAS:
+            return positive(columns[name]) if name == "qn" else columns[name]
+        given = {source: value_of(source) for source in FIELDS[name].derived_from}
+        return _FORMULAS[name](given | {"nkt": np.asarray(nkt)})
 
-    return {name: _FORMULAS[name](inputs(name)) for name in CORRELATIONS if name in wanted}
+    return {name: value_of(name) for name in CORRELATIONS if name in wanted}
 
 
 def _formula(name: str) -> Callable[[_Formula], _Formula]:

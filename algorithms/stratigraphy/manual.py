@@ -17,6 +17,8 @@ from .segmentation import Guidance
 # A horizon that lies farther than this, in metres, from every automatic one is a new one.
 _SAME_HORIZON = 1.5
 _NEAREST = 6
+# In metres: more than a new survey moves a hole
+SAME_HOLE_WITHIN = 25.0
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,21 @@ def with_levels(earlier: Picks, ids: Array, xy: Array, ground: Array) -> Picks:
         )
     require_order(earlier, earlier.is_manual)
     return earlier
+
+
+def namesakes(picks: Picks, ids: Array, xy: Array) -> Array:
+    """Which soundings lie far from the picks of their name, as those of another campaign do."""
+    hole = index_among(ids, picks.ids)
+    return np.asarray((hole >= 0) & (np.hypot(*(picks.xy[hole] - xy).T) > SAME_HOLE_WITHIN))
+
+
+def namesakes_text(names: Array) -> str:
+    """What to tell the user of some `namesakes`."""
+    return tr(
+        "The picks of {names} lie over {distance:g} m from the soundings of that name.",
+        names=some_of(names),
+        distance=SAME_HOLE_WITHIN,
+    )
 
 
 def index_among(wanted: Array, ids: Array) -> Array:

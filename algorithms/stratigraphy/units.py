@@ -17,7 +17,15 @@ from ..core.translation import tr
 from ..interpretation.description import SoilSummary, summarise_soils
 from ..interpretation.interpret import interpreted, up_to_date
 from ..io.readers.units_of_measure import DEEPEST
-from .manual import guidance_from, honour, index_among, match_horizons, with_levels
+from .manual import (
+    guidance_from,
+    honour,
+    index_among,
+    match_horizons,
+    namesakes,
+    namesakes_text,
+    with_levels,
+)
 from .naming import lasting_names, name_units
 from .picks import PREDRILLED, Picks, horizon_name
 from .profiles import BIN, Profiles
@@ -125,6 +133,9 @@ def find_units(
         edges = _automatic_edges(profiles, unit_count, progress.part(0, 0.85))
         guidance, lasting = None, [""] * len(edges)
         if earlier:
+            if (is_apart := namesakes(earlier, soundings.ids, soundings.xy)).any():
+                moved = tr("They are moved onto them, so check that they are of this site.")
+                progress.warn(f"{namesakes_text(soundings.ids[is_apart])} {moved}")
             earlier = with_levels(earlier, soundings.ids, soundings.xy, soundings.ground_level)
             names = name_units(
                 summarise_soils(soundings, _reading_units(soundings, edges), len(edges) + 1)

@@ -30,7 +30,7 @@ def require_same_bands(layer: InputLayer, surfaces: InputLayer) -> None:
     if band_names(layer) != band_names(surfaces):
         raise CptError(
             tr(
-                "'{layer}' has other horizons than '{surfaces}'. Use one run's.",
+                "'{layer}' has other horizons than '{surfaces}'. Choose layers of one run.",
                 layer=layer.name,
                 surfaces=surfaces.name,
             )
@@ -43,7 +43,7 @@ def require_same_run(layer: InputLayer, surfaces: InputLayer) -> None:
     if not is_of_same_run(layer, surfaces):
         raise CptError(
             tr(
-                "'{layer}' is from another run than '{surfaces}'. Use one run's.",
+                "'{layer}' is from another run than '{surfaces}'. Choose layers of one run.",
                 layer=layer.name,
                 surfaces=surfaces.name,
             )

@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import subprocess
 
 import numpy as np
 
@@ -171,16 +170,9 @@ def test_from_the_example_site_to_another_project(tmp_path):
 
 def test_a_project_of_release_0_2_opens_draws_and_updates(tmp_path):
     old = shutil.copytree(ROOT / "tests/stored/0.2.0/model", tmp_path / "old")
-    for tool, *parameters in (
-        ("examplesite", "SOUNDINGS=12", "SEED=11", "OUTPUT=files"),
-        ("import", "FOLDER=files", "OUTPUT=readings.gpkg"),
-    ):
-        subprocess.run(
-            ["qgis_process", "run", f"cpt:{tool}", "--", *parameters], cwd=old, check=True
-        )
-    with start_desktop(tmp_path, old / "model.qgz", old / "readings.gpkg") as desktop:
+    with start_desktop(tmp_path, old / "model.qgz") as desktop:
         desktop.click("Logs and sections", MAIN)
-        before = dock_when(desktop, lambda dock: len(dock["layers"]) == 5)["layers"]
+        before = dock_when(desktop, lambda dock: len(dock["layers"]) == 4)["layers"]
         assert before["DEM"] == "Lidar" and before["PICKS"] == "Picks"
         desktop.click("Zoom Full", MAIN)
         assert draw_section(desktop, (200200, 212200), (200600, 212400))[0] > 400

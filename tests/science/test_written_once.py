@@ -7,9 +7,10 @@ import pytest
 
 from cpt_mapper.algorithms.clustering.model import ClusterModel
 from cpt_mapper.algorithms.core.binning import Bins, SharedBins, bin_index
-from cpt_mapper.algorithms.core.field_table import FIELDS, GROUPS
+from cpt_mapper.algorithms.core.field_table import FIELDS, GROUPS, Field
 from cpt_mapper.algorithms.core.fields import CORRELATIONS
 from cpt_mapper.algorithms.core.spacing import median_spacing, usual_spacing
+from cpt_mapper.algorithms.interpretation import correlations
 from cpt_mapper.algorithms.interpretation.correlations import correlate
 from cpt_mapper.algorithms.interpretation.soil_types import MAX_IC, soil_of
 from cpt_mapper.algorithms.interpretation.zones import CHARTS
@@ -69,3 +70,12 @@ def test_a_saved_model_keeps_its_colours_unless_they_are_no_colours():
     assert cluster_model_colours(ClusterModel.read(content)) == content["colours"]
     content["colours"][0] = "red; bold"
     assert cluster_model_colours(ClusterModel.read(content))[0] == UNKNOWN_COLOUR
+
+
+def test_a_correlation_may_be_derived_from_another(monkeypatch):
+    monkeypatch.setitem(FIELDS, "g0", Field("g0", "G0", "kPa", derived_from=("vs", "unit_weight")))
+    monkeypatch.setitem(correlations._FORMULAS, "g0", lambda of: of["unit_weight"] * of["vs"] ** 2)
+    monkeypatch.setattr(correlations, "CORRELATIONS", ("vs", "g0"))
+    columns = {"qn": np.array([5.0]), "ic": np.array([2.0]), "unit_weight": np.array([18.0])}
+    vs, g0 = (correlations.correlate(columns, (name,), 14)[name] for name in ("vs", "g0"))
+    assert g0 == pytest.approx(18 * vs**2)

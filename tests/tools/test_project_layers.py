@@ -18,6 +18,7 @@ from qgis.PyQt.QtWidgets import QComboBox
 from cpt_mapper.processing_provider.framework.preselection import INPUT_ROLES, likely_inputs
 from cpt_mapper.processing_provider.provider import TOOLS
 from cpt_mapper.ui.layer_choices import LayerChoices
+from cpt_mapper.ui.site import Site
 
 from cases import definition_of
 from layers import TEMPORARY, Log, RasterFile, opened, point_layer, run, write_raster
@@ -252,3 +253,20 @@ def test_a_sheet_posts_the_bounds_of_holes_that_missed_the_horizon(project, tmp_
     QgsLayoutExporter(layout).exportToPdf(str(tmp_path / "a.pdf"), settings)
     text = subprocess.check_output(["pdftotext", "-raw", tmp_path / "a.pdf", "-"], text=True)
     assert {"<-21.3", ">-9.4"} <= set(re.findall(r"[<>]-[\d.]+", text.replace(" ", "")))
+
+
+def test_another_campaigns_picks_are_not_shown_for_their_namesakes(
+    project, choices, readings, model
+):
+    moved = run("native:translategeometry", INPUT=model["PICKS"], DELTA_X=60)["OUTPUT"]
+    project.addMapLayers([opened(readings), own := opened(model["PICKS"])])
+    QgsApplication.processEvents()
+    assert Site(choices).log(0).marks
+    project.removeMapLayer(own)
+    project.addMapLayer(moved)
+    QgsApplication.processEvents()
+    site, log = Site(choices), Log()
+    assert not site.log(0).marks and "over 25 m" in site.picks_fault(site.log(0).name)
+    run("logs", log, INPUT=readings, PICKS=moved)
+    run("findunits", log, INPUT=readings, MANUAL_PICKS=moved)
+    assert "left off the logs" in log and "check that they are of this site" in log

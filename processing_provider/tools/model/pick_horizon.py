@@ -12,7 +12,7 @@ class PickHorizon(Tool):
     """
 
     ID, TITLE, GROUP, RESULT = "pickhorizon", "Pick one horizon", "model", "Horizon"
-    TAGS = "bearing layer, founding level, top of sand, contact, threshold"
+    TAGS = "bearing layer, founding level, pile, top of sand, contact, threshold"
 
     def declare(self, add: Parameters) -> None:
         add.readings()

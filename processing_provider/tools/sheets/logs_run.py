@@ -2,12 +2,15 @@
 
 from functools import partial
 
+import numpy as np
+
 from ....algorithms.core.errors import CptError
 from ....algorithms.core.fields import UNIT_FIELDS
 from ....algorithms.core.translation import tr
 from ....algorithms.reporting.drawings.log import BOUNDS, sounding_log, with_soils
 from ....algorithms.reporting.drawings.unit_colours import picked_legend
 from ....algorithms.reporting.figures.sheets import LOG_HEIGHT, MAX_PAGES, log_scale, write_logs
+from ....algorithms.stratigraphy.manual import namesakes, namesakes_text
 from ...framework.run_context import RunContext
 from ...layers.model_rasters import reference_text
 from ...layers.picks_layer import read_picks
@@ -27,14 +30,22 @@ def execute(run: RunContext) -> None:
             )
         )
     soundings = with_soils(soundings, run.progress)
-    picks = legend = None
+    picks, legend, is_apart = None, None, np.zeros(len(soundings), dtype=bool)
     if run.parameters.is_set("PICKS"):
         table = run.inputs.points("PICKS")
         # Each log stands alone, so their datums may differ.
         table.columns.pop("datum", None)
-        picks = read_picks(table, run.inputs.working_crs(soundings.xy, crs))
+        working = run.inputs.working_crs(soundings.xy, crs)
+        picks = read_picks(table, working)
+        is_apart = namesakes(picks, soundings.ids, working.to_metres(soundings.xy, crs))
+        if is_apart.any():
+            left_out = tr("They are left off the logs.")
+            run.progress.warn(f"{namesakes_text(soundings.ids[is_apart])} {left_out}")
         legend = picked_legend(soundings, picks)
-    logs = [partial(sounding_log, soundings, i, picks, legend) for i in range(len(soundings))]
+    logs = [
+        partial(sounding_log, soundings, i, None if is_apart[i] else picks, legend)
+        for i in range(len(soundings))
+    ]
     references = [reference_text(crs, soundings.only(i).datum()) for i in range(len(soundings))]
     run.outputs.file(
         "PDF",

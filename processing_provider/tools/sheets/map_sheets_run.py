@@ -62,13 +62,14 @@ def _add_to_project(project: Any, layout: Any, sheets: list[Sheet]) -> None:
     group.setExpanded(False)
     manager.addLayout(layout)
     # The dialog of a tool that runs on the main thread gives no sign that it has finished.
+    # A duration of 0 keeps the message until it is closed.
     if utils.iface is not None:
         made = tr(
             "Made {sheets}. See Project > Layouts > {layout}.",
             sheets=counted(len(sheets), "sheet"),
             layout=layout.name(),
         )
-        utils.iface.messageBar().pushSuccess("CPT Mapper", made)
+        utils.iface.messageBar().pushMessage("CPT Mapper", made, Qgis.MessageLevel.Success, 0)
 
 
 def _datum(run: RunContext) -> str:

@@ -5,11 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import DTypeLike
 from scipy.ndimage import map_coordinates
-from scipy.spatial import cKDTree
+from scipy.spatial import Delaunay, cKDTree
 from shapely.geometry import Polygon, box
 from shapely.geometry.base import BaseGeometry
 from shapely.ops import unary_union
@@ -31,6 +32,8 @@ _AUTOMATIC_CELLS = 60_000
 _CELLS_AT_ONCE = 500_000
 # In cells: enough to interpolate the map at its outermost points
 _MIN_FRINGE = 1.5
+# In reaches: an automatic map fills a gap that would leave only a speck blank.
+_PINHOLE = 1.15
 # Enough places for steady quantiles of the distance to the data
 _SITE_SAMPLE = 12_000
 # The share of its weight that a point must take from cells with a value: as at a map's corner
@@ -215,8 +218,29 @@ class MapArea:
         if math.isfinite(self.reach):
             centres = self.grid.centres(cells)
             distance, _ = self.data.query(centres, distance_upper_bound=self.reach, workers=-1)
-            cells = cells[np.isfinite(distance)]
+            is_mapped = np.isfinite(distance)
+            if self.outline is not None and not is_mapped.all():
+                is_mapped[~is_mapped] = (
+                    self._gap_radius(centres[~is_mapped]) < _PINHOLE * self.reach
+                )
+            cells = cells[is_mapped]
         return cells
+
+    def _gap_radius(self, places: Array) -> Array:
+        """That of the empty circle through the three points around each place, if there are any."""
+        if self.data.n < 4:
+            return np.full(len(places), np.inf)
+        triangle = self._mesh.find_simplex(places - self.data.data[0])
+        corners = self._mesh.points[self._mesh.simplices[triangle]]
+        sides = corners - np.roll(corners, 1, axis=1)
+        area = np.abs(np.linalg.det(sides[:, :2])) / 2
+        radius = np.linalg.norm(sides, axis=2).prod(axis=1) / np.maximum(4 * area, 1e-12)
+        return np.where(triangle >= 0, radius, np.inf)
+
+    @cached_property
+    def _mesh(self) -> Delaunay:
+        # Joggled, so that points on one line have one too.
+        return Delaunay(self.data.data - self.data.data[0], qhull_options="QJ")
 
     def evaluate(
         self,

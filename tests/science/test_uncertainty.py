@@ -230,6 +230,15 @@ def test_editing_picks_leaves_the_mapped_area_as_it_is():
     assert (np.isnan(before) == np.isnan(after)).all() and np.isnan(before).any()
 
 
+@pytest.mark.parametrize(("untested", "is_filled"), [(10, True), (20, False)])
+def test_an_automatic_map_leaves_wide_gaps_blank_but_no_specks(untested, is_filled):
+    """The map reaches 15 m from a hole, and the narrow gap's centre is 15.8 m from any."""
+    xy = np.mgrid[-95:100:10, -95:100:10].reshape(2, -1).T.astype(float)
+    area = MapRequest(0.5).area_around(xy[np.hypot(*xy.T) > untested], 4, Progress(), informed=15)
+    mapped = area.grid.centres(area.cells(slice(0, area.grid.width * area.grid.height)))
+    assert area.reach == 15 and (np.hypot(*mapped.T).min() < 0.5) == is_filled
+
+
 def test_the_map_of_alameda_keeps_to_its_soundings(shared):
     picks = find_units(real_soundings("alameda")).picks
     levels = build_model(fit_surfaces(picks)).elevation

@@ -325,6 +325,13 @@ def bridged_distances(points: Array) -> Array:
     return np.append(0.0, distances[distances <= reach])
 
 
+def bridged_squares(points: Array) -> Array:
+    """A number for each point, shared within squares as wide as the map usually has to bridge."""
+    side = max(float(np.median(bridged_distances(points))), 1e-3)
+    corners = np.floor((points - points.min(axis=0)) / side)
+    return np.asarray(np.unique(corners, axis=0, return_inverse=True)[1].ravel())
+
+
 def _margin(points: Array) -> float:
     return float(0.05 * np.ptp(points, axis=0).max() + 1)
 

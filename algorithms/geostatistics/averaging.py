@@ -55,6 +55,8 @@ class Prior:
     weight: float = 0.0
     dip: float = 0.0
     resolution: float = 0.0
+    # A cluster is few places, however many points it has, and says that much of the relief.
+    places: float = math.inf
 
 
 def average_variograms(
@@ -76,7 +78,9 @@ def average_variograms(
     best = candidates[int(logs.argmax())]
     likeliest = _mean_of([best], [best.scale], fixed, prior)
     # An unknown sill makes errors follow Student's t. Widening it keeps their 90% interval.
-    widening = (stdtrit([candidate.freedom for candidate in candidates], 0.95) / Z90) ** 2
+    of_places = max(prior.places - 1 + prior.weight, 2)
+    freedom = np.minimum([candidate.freedom for candidate in candidates], of_places)
+    widening = (stdtrit(freedom, 0.95) / Z90) ** 2
     scales = weights * widening * [candidate.scale for candidate in candidates]
     shares = {
         model: float(weights[[candidate.model == model for candidate in candidates]].sum())

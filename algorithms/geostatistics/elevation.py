@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..core.grid import bridged_squares
 from ..core.progress import Progress
 from ..core.spacing import COLLOCATED_WITHIN, collocated_groups, median_spacing
 from ..core.table import Array, Sampler
@@ -41,6 +42,7 @@ class ElevationKriging:
     def __init__(self, holes: Array) -> None:
         # Collocated holes count apart here, since the surface must bend to meet each.
         self._spacing = median_spacing(holes[distinct_positions(holes)[0]], 1.0)
+        self._places = int(bridged_squares(holes).max()) + 1
         self._reach = float(np.linalg.norm(np.ptp(holes, axis=0))) or 1.0
 
     def assumed(self, values: Array, is_measured: bool = True) -> Variogram:
@@ -63,6 +65,7 @@ class ElevationKriging:
         is_breached = side * (data.values - np.median(data.values[is_level])) > 0
         plain = data.take(np.flatnonzero(is_level | is_breached))
         prior, fixed = _prior(plain, data.errors[is_level]), Constraints(nugget_range=self._spacing)
+        prior = replace(prior, places=self._places)
         guess = self.assumed(plain.values)
         for _ in range(_MAX_REFITS):
             measured, before = as_measurements(data, side, guess, progress), self._relief(guess)

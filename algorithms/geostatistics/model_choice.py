@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..core.errors import CptError
-from ..core.grid import bridged_distances
+from ..core.grid import bridged_squares
 from ..core.progress import Progress
-from ..core.table import over_runs, run_starts
+from ..core.table import Array, over_runs, run_starts
 from ..core.translation import tr
 from .averaging import Prior, average_variograms
 from .fitting import fit_variogram
 from .kriging import Kriging, KrigingOptions, build_kriging, require_solvable
-from .observations import Observations, Trend, distinct_positions, require_support, supports
+from .observations import Observations, Trend, require_support, supports
 from .unbounded import fit_unbounded
 from .validation import Validation, cross_validate
 from .variogram import MODELS, UNBOUNDED_MODELS, Variogram
@@ -74,8 +74,9 @@ def kriging_variogram(
         if is_single:
             return best
         fixed = replace(fixed, azimuth=best.azimuth, ratio=best.ratio)
-    prior = Prior(resolution=float(np.median(data.errors)))
-    some = _declustered(data)
+    squares = bridged_squares(data.points)
+    prior = Prior(resolution=float(np.median(data.errors)), places=int(squares.max()) + 1)
+    some = _declustered(data, squares)
     return average_variograms(
         some if supports(some, options.drift) else data,
         options.models,
@@ -86,13 +87,11 @@ def kriging_variogram(
     )
 
 
-def _declustered(data: Observations) -> Observations:
+def _declustered(data: Observations, square: Array) -> Observations:
     """A few points from each square as wide as the distance that the map usually bridges.
 
     Otherwise the many close pairs of a cluster would dictate the variogram between clusters too.
     """
-    side = max(float(np.median(bridged_distances(data.points))), 1e-3)
-    _, square = distinct_positions(np.floor((data.points - data.points.min(axis=0)) / side))
     order = np.argsort(square, kind="stable")
     starts = run_starts(square[order])
     place = np.arange(len(data)) - over_runs(starts, starts, len(data))

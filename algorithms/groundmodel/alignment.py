@@ -50,14 +50,9 @@ class Alignment:
 
     def points_at(self, chainage: Array) -> Array:
         """The x and y at each chainage, which stops at the line's ends. NaN gives NaN."""
-        points, is_known = np.full((len(chainage), 2), np.nan), np.isfinite(chainage)
-        along = np.clip(chainage[is_known], 0, self.length)
-        if _TAKES_ARRAYS:
-            found = shapely.get_coordinates(shapely.line_interpolate_point(self.line, along))
-        else:
-            found = [self.line.interpolate(distance).coords[0] for distance in along.tolist()]
-        points[is_known] = np.reshape(found, (-1, 2))
-        return points
+        x, y = self.vertices.T
+        at_vertices = np.append(0.0, np.hypot(np.diff(x), np.diff(y)).cumsum())
+        return np.column_stack([np.interp(chainage, at_vertices, axis) for axis in (x, y)])
 
     def locate(self, xy: Array, max_offset: float) -> tuple[Array, Array]:
         """Each point's chainage and offset. Both are NaN past either end, or past `max_offset`."""

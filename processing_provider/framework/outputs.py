@@ -228,6 +228,9 @@ class Outputs:
                 self._to.staging.require_room(self._to.files[write.name])
 
     def close(self, has_failed: bool) -> None:
+        # They refer back to this. In a cycle, the context and its layers would be left to the
+        # garbage collector, which deletes them on whichever thread it happens to run.
+        self._writes.clear()
         self._to.discard()
         for layer_id in self._sunk_layers:
             if layer := QgsProcessingUtils.mapLayerFromString(layer_id, self._values.context):

@@ -1,10 +1,12 @@
 """What holds for all tools alike."""
 
+import gc
 import sys
 from pathlib import Path
 
 import pytest
 from qgis.core import (
+    QgsProcessingContext,
     QgsProcessingException,
     QgsProcessingModelAlgorithm,
     QgsProcessingModelChildAlgorithm,
@@ -36,6 +38,21 @@ def test_it_has_help_and_runs_on_defaults_with_optional_outputs_off(tool):
     assert all(
         r.featureCount() if isinstance(r, QgsVectorLayer) else Path(r).exists() for r in made
     )
+
+
+def test_its_context_is_not_left_to_the_garbage_collector(tool):
+    """That runs on any thread, and would delete the context's layers there."""
+    definition, inputs = tool
+    gc.collect()
+    gc.set_debug(gc.DEBUG_SAVEALL)
+    try:
+        run(definition.id(), **inputs)
+        gc.collect()
+        left = sum(isinstance(thing, QgsProcessingContext) for thing in gc.garbage)
+    finally:
+        gc.set_debug(0)
+        gc.garbage.clear()
+    assert left == 0
 
 
 def test_outputs_can_be_tables_of_one_geopackage(site_folder, tmp_path):

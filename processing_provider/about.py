@@ -1,12 +1,14 @@
-"""The plugin's version and icons."""
+"""The plugin's name, version and icons. This must run on Python 3.9."""
 
 import configparser
 from functools import cache
 from pathlib import Path
 
+from qgis.core import QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 ROOT = Path(__file__).resolve().parent.parent
+MODELS = ROOT / "processing_provider" / "models"
 
 
 @cache
@@ -18,3 +20,16 @@ def version() -> str:
 
 def icon(name: str) -> QIcon:
     return QIcon(str(ROOT / "icons" / f"{name}.svg"))
+
+
+class NamedProvider(QgsProcessingProvider):
+    """How the toolbox knows the plugin, whether it has the tools or their stand-ins."""
+
+    def id(self) -> str:
+        return "cpt"
+
+    def name(self) -> str:
+        return "CPT Mapper"
+
+    def icon(self) -> QIcon:
+        return icon("plugin")

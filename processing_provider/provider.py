@@ -1,9 +1,8 @@
 """The `cpt` provider and its list of tools."""
 
-from qgis.core import QgsApplication, QgsProcessingModelAlgorithm, QgsProcessingProvider
-from qgis.PyQt.QtGui import QIcon
+from qgis.core import QgsApplication, QgsProcessingModelAlgorithm
 
-from .about import ROOT, icon, version
+from .about import MODELS, NamedProvider, version
 from .tools.data.example_site import ExampleSite
 from .tools.data.from_layer import FromLayer
 from .tools.data.import_files import ImportFiles
@@ -31,7 +30,6 @@ from .tools.soil.strat_depth import StratDepth
 from .tools.soil.train_classifier import TrainClassifier
 from .tools.soil.train_liquidity import TrainLiquidity
 
-MODELS = ROOT / "processing_provider" / "models"
 TOOLS = (
     ImportFiles,
     FromLayer,
@@ -62,16 +60,7 @@ TOOLS = (
 )
 
 
-class CptProvider(QgsProcessingProvider):
-    def id(self) -> str:
-        return "cpt"
-
-    def name(self) -> str:
-        return "CPT Mapper"
-
-    def icon(self) -> QIcon:
-        return icon("plugin")
-
+class CptProvider(NamedProvider):
     def versionInfo(self) -> str:
         return version()
 

@@ -9,26 +9,15 @@ from qgis.core import (
     QgsProcessingAlgorithm,
     QgsProcessingException,
     QgsProcessingModelAlgorithm,
-    QgsProcessingProvider,
 )
-from qgis.PyQt.QtGui import QIcon
 
 from ..algorithms.packages import old_python
-from .about import ROOT, icon
+from .about import MODELS, ROOT, NamedProvider
 
 _TOOL_NAMES = re.compile(r'ID, TITLE\b.* = \(?\s*"(\w+)",\s*"(.+?)"')
 
 
-class StandInProvider(QgsProcessingProvider):
-    def id(self) -> str:
-        return "cpt"
-
-    def name(self) -> str:
-        return "CPT Mapper"
-
-    def icon(self) -> QIcon:
-        return icon("plugin")
-
+class StandInProvider(NamedProvider):
     def warningMessage(self) -> str:
         return old_python()
 
@@ -36,7 +25,7 @@ class StandInProvider(QgsProcessingProvider):
         for path in (ROOT / "processing_provider" / "tools").rglob("*.py"):
             for name, title in _TOOL_NAMES.findall(path.read_text(encoding="utf-8")):
                 self.addAlgorithm(_StandIn(name, title))
-        for path in (ROOT / "processing_provider" / "models").glob("*.model3"):
+        for path in MODELS.glob("*.model3"):
             model = QgsProcessingModelAlgorithm()
             if model.fromFile(str(path)):
                 self.addAlgorithm(_StandIn(model.name(), model.displayName()))

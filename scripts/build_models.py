@@ -172,7 +172,7 @@ def build(title, description, *steps):
 
 if __name__ == "__main__":
     start_qgis()
-    from cpt_mapper.processing_provider.provider import MODELS as FOLDER
+    from cpt_mapper.processing_provider.about import MODELS as FOLDER
 
     FOLDER.mkdir(exist_ok=True)
     for title, content in MODELS.items():

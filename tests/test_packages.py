@@ -12,7 +12,8 @@ import pytest
 
 from cpt_mapper.algorithms import packages
 from cpt_mapper.algorithms.packages import OPTIONAL, REQUIRED, Fault, explained
-from cpt_mapper.processing_provider.provider import MODELS, TOOLS
+from cpt_mapper.processing_provider.about import MODELS
+from cpt_mapper.processing_provider.provider import TOOLS
 
 from helpers import ROOT
 from hiding import hiding, too_old_a_python

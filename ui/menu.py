@@ -10,9 +10,8 @@ from qgis.PyQt.QtCore import Qt, QUrl
 from qgis.PyQt.QtWidgets import QMenu, QTextBrowser
 
 from ..algorithms.core.translation import tr
-from ..processing_provider.about import ROOT, icon
+from ..processing_provider.about import MODELS, ROOT, icon
 from ..processing_provider.framework.task_threads import keep_task_threads
-from ..processing_provider.provider import MODELS
 from .background import cancel_all, loaded, run_tool
 from .unmet_needs import needs_are_met
 

@@ -12,8 +12,7 @@ from ..core.errors import CptError
 from ..core.grid import MAX_BYTES
 from ..core.table import Array
 from ..core.translation import tr
-from ..io.model_files import LARGEST_FILE
-from ..io.packed_text import DAMAGE
+from ..io.model_files import DAMAGE, LARGEST_FILE
 from .record import ModelRecord, read_record
 
 

@@ -13,8 +13,8 @@ from ..core.errors import CptError
 from ..core.grid import Grid, MapRequest
 from ..core.table import Sampler
 from ..core.translation import tr
-from ..io.model_files import numbers, texts
-from ..io.packed_text import DAMAGE, pack, unpack
+from ..io.model_files import DAMAGE, numbers, texts
+from ..io.packed_text import pack, unpack
 from ..stratigraphy.pick_record import recorded_picks
 from ..stratigraphy.picks import Picks
 

@@ -147,12 +147,12 @@ def fit_surfaces(
     ground = Estimate(*ground_at(xy, dem, kriged, no_advance))
     held = HeldOut.among(xy)
     ground_held_out = ground.take(held.rows)
+    on_dem = np.isfinite(dem(xy)) if dem else np.zeros(len(picks.xy), dtype=bool)
     if kriged:
-        on_dem = np.isfinite(dem(xy)) if dem else np.zeros(len(picks.xy), dtype=bool)
         without = Estimate(*held.predicted_by(kriged, no_advance))
         ground_held_out = _choose(on_dem[held.rows], ground_held_out, without)
     if dem:
-        _compare_with_dem(picks, ground.mean, np.isfinite(dem(xy)), progress)
+        _compare_with_dem(picks, ground.mean, on_dem, progress)
     known, held_out = _Overburden(ground, ground), _Overburden(ground_held_out, ground_held_out)
     for row, name in enumerate(picks.names):
         part = progress.part(row / len(picks.names), (row + 1) / len(picks.names))

@@ -16,6 +16,8 @@ FORMAT = "cpt-mapper-model"
 VERSION = 1
 # In bytes. Far above any model, so a wrong file is refused before it fills the memory.
 LARGEST_FILE = 200 * 2**20
+# What reading a damaged model or record can raise
+DAMAGE = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
 
 Model = TypeVar("Model")
 Content = Mapping[str, Any]
@@ -60,14 +62,7 @@ def load_model(path: Path, readers: Mapping[str, Callable[[Content], Model]]) ->
                 )
             )
         return readers[content["kind"]](content)
-    except (
-        ValueError,
-        LookupError,
-        TypeError,
-        AttributeError,
-        OverflowError,
-        RecursionError,
-    ) as error:
+    except DAMAGE as error:
         raise CptError(
             tr(
                 "{path} is damaged, or is no model ({error}). Make it again.",

@@ -7,9 +7,6 @@ from typing import Any
 
 from .model_files import LARGEST_FILE
 
-# What reading a damaged record can raise
-DAMAGE = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
-
 
 def pack(content: Any) -> str:
     """Plain numbers, text, lists and dictionaries, compressed and in base 64."""
@@ -18,7 +15,7 @@ def pack(content: Any) -> str:
 
 
 def unpack(text: str) -> Any:
-    """What `pack` was given. Damage, or a size past that of any model, raises one of `DAMAGE`."""
+    """What `pack` was given. Damage, or a size past that of any model, raises a `DAMAGE` error."""
     try:
         return json.loads(zlib.decompressobj().decompress(base64.b64decode(text), LARGEST_FILE))
     except zlib.error as error:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..core.errors import CptError
 from ..core.progress import Progress
-from ..core.table import Array, Columns
+from ..core.table import Array, Columns, Sampler
 from ..core.translation import tr
 from .metric_crs import Crs, MetricCrs
 from .placement import CrsChoices, Placement, place_holes
@@ -17,15 +17,12 @@ from .readers.levels import check_levels
 from .readers.own_layer import holes_from_columns
 from .readers.record import FileError, Source, positions
 
-# From rows of x and y to the ground level at each, all in metres. NaN where it has none.
-Dem = Callable[[Array], Array]
-
 
 def import_files(
     paths: Sequence[Path],
     choices: CrsChoices[Crs],
     chosen_units: Mapping[str, str] | None = None,
-    dem_in: Callable[[MetricCrs[Crs]], Dem | None] | None = None,
+    dem_in: Callable[[MetricCrs[Crs]], Sampler | None] | None = None,
     reading: Progress | None = None,
     checking: Progress | None = None,
 ) -> tuple[Delivery, Placement[Crs]]:
@@ -46,7 +43,7 @@ def import_files(
 
 
 def import_columns(
-    columns: Columns, xy: Array, stated_units: dict[str, str], source: Source, dem: Dem | None
+    columns: Columns, xy: Array, stated_units: dict[str, str], source: Source, dem: Sampler | None
 ) -> Delivery:
     """The holes in the columns of a user's own layer, in metres and MPa.
 
@@ -59,7 +56,7 @@ def import_columns(
     return _checked(Delivery(holes, source.problems), dem, source.progress)
 
 
-def _checked(delivery: Delivery, dem: Dem | None, progress: Progress | None) -> Delivery:
+def _checked(delivery: Delivery, dem: Sampler | None, progress: Progress | None) -> Delivery:
     delivery.holes = resolve_duplicates(delivery.holes, delivery.problems, progress)
     levels = dem(positions(delivery.holes)) if dem else None
     check_levels(delivery.holes, levels, delivery.problems)

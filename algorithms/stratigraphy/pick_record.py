@@ -8,13 +8,13 @@ from scipy.spatial import cKDTree
 
 from ..core.derived import differs
 from ..core.table import Array, Sampler, filled, text_array
-from ..io.packed_text import DAMAGE, pack, unpack
+from ..io.model_files import DAMAGE
+from ..io.packed_text import pack, unpack
 from .edits import ABSENT, FOUND, NOT_REACHED, PREDRILLED, ROUNDING
 from .manual import index_among
-from .picks import Picks
+from .picks import OF_A_PICK, Picks
 
 _OF_A_HOLE = ("xy", "ground")
-_OF_A_PICK = ("level", "sd", "status", "source", "review")
 # Positions may come back this far off, in metres, from another CRS.
 _SAME_PLACE = 2.0
 # How far a surface may pass from an exact pick, in metres, beyond what its cells explain
@@ -23,7 +23,7 @@ _MISS = 0.25
 
 def record_picks(picks: Picks) -> str:
     """All that they hold, as one line of text."""
-    content = {name: getattr(picks, name).tolist() for name in ("ids", *_OF_A_HOLE, *_OF_A_PICK)}
+    content = {name: getattr(picks, name).tolist() for name in ("ids", *_OF_A_HOLE, *OF_A_PICK)}
     return pack(
         content | {name: getattr(picks, name) for name in ("names", "datum", "deepest_unit")}
     )
@@ -37,7 +37,7 @@ def recorded_picks(record: str) -> Picks | None:
         picks = Picks.blank(
             list(content["names"]), ids, np.empty((len(ids), 2)), np.empty(len(ids))
         )
-        for name in (*_OF_A_HOLE, *_OF_A_PICK):
+        for name in (*_OF_A_HOLE, *OF_A_PICK):
             getattr(picks, name)[:] = content[name]
         return replace(
             picks, datum=str(content["datum"]), deepest_unit=str(content["deepest_unit"])

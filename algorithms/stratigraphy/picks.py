@@ -27,7 +27,7 @@ MAX_HORIZONS = 50
 # Two horizons that meet may cross by this much, through rounding.
 _OVERLAP = 0.01
 _BASE_OF = "Base of "
-_OF_A_PICK = ("level", "sd", "status", "source", "review")
+OF_A_PICK = ("level", "sd", "status", "source", "review")
 
 
 def horizon_name(unit_name: str) -> str:
@@ -107,7 +107,7 @@ class Picks:
     def only(self, hole: int) -> Picks:
         """Those of the hole with that index."""
         own = {name: getattr(self, name)[[hole]] for name in ("ids", "xy", "ground")}
-        return replace(self, **own, **{name: getattr(self, name)[:, [hole]] for name in _OF_A_PICK})
+        return replace(self, **own, **{name: getattr(self, name)[:, [hole]] for name in OF_A_PICK})
 
     def overridden_by(self, other: Picks) -> Picks:
         """These picks and another set together. The other's manual picks win."""
@@ -134,7 +134,7 @@ class Picks:
         ):
             horizon, own = np.nonzero(chosen)
             rows = np.array([merged.names.index(name) for name in picks.names])
-            for name in _OF_A_PICK:
+            for name in OF_A_PICK:
                 getattr(merged, name)[rows[horizon], holes[id(picks)][own]] = getattr(picks, name)[
                     chosen
                 ]
@@ -197,7 +197,7 @@ class Picks:
         ground = filled(rows["ground_level"], rows["elevation"] + rows["depth"])
         picks = cls.blank(names, ids, positions, group_means(hole, ground, len(ids)))
         rows["level"] = filled(rows["level"], picks.ground[hole] - rows["depth"])
-        for name in _OF_A_PICK:
+        for name in OF_A_PICK:
             getattr(picks, name)[horizon, hole] = rows[name]
         picks.close_absent_units(np.logical_or.accumulate(picks.is_manual, axis=0))
         return replace(
@@ -237,7 +237,7 @@ def _horizons(names: Array, numbers: Array, elevation: Array) -> tuple[list[str]
         raise CptError(
             tr(
                 "{count} picks have neither a horizon nor a name.",
-                count=keys.count(tr("Horizon nan")),
+                count=keys.count("Horizon nan"),
             )
         )
     distinct, codes = factorise(text_array(keys))

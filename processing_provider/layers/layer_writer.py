@@ -18,6 +18,7 @@ from qgis.core import (
     QgsField,
     QgsFields,
     QgsGeometry,
+    QgsMemoryProviderUtils,
     QgsPoint,
     QgsVectorFileWriter,
     QgsVectorLayer,
@@ -115,6 +116,12 @@ class Features:
                     raise failure(where, sink.lastError())
         if not sink.flushBuffer():
             raise failure(where, sink.lastError())
+
+    def temporary_layer(self, name: str, where: str, progress: Progress) -> Any:
+        """A layer in memory. `where` names it in an error."""
+        layer = QgsMemoryProviderUtils.createMemoryLayer(name, self.fields, self.wkb_type, self.crs)
+        self.add_to(layer.dataProvider(), where, progress)
+        return layer
 
     def add_in_bulk(self, address: str, table: str, shown_as: str, progress: Progress) -> None:
         """Append to a table through GDAL, many at a time. It needs `suits_bulk`."""

@@ -50,6 +50,10 @@ class Sheet:
     layers: list[Any]
     inset: Any | None
 
+    @property
+    def with_inset(self) -> list[Any]:
+        return [*self.layers, self.inset] if self.inset else self.layers
+
 
 def build_layout(project: Any, sheets: Sequence[Sheet], notes: str) -> Any:
     layout = QgsPrintLayout(project)
@@ -66,7 +70,7 @@ def build_layout(project: Any, sheets: Sequence[Sheet], notes: str) -> Any:
                 count=len(sheets),
             ),
         )
-        for layer in (*sheet.layers, *([sheet.inset] if sheet.inset else [])):
+        for layer in sheet.with_inset:
             _set_apart(layer, project)
     return layout
 

@@ -1,18 +1,15 @@
 """The cells of an XLSX workbook, as text."""
 
-import io
 import posixpath
 import re
 from array import array
 from collections.abc import Callable, Iterator
 from functools import lru_cache, reduce
 
-from lxml import etree
-
 from ...core.progress import Progress
 from ...core.translation import tr
 from .record import FileError
-from .xml_document import Element, all_named, parse_xml
+from .xml_document import Element, all_named, each_named, parse_xml
 
 # Stray formatting can reach Excel's last column. No table of readings is this wide.
 _WIDEST = 250
@@ -50,44 +47,19 @@ def read_workbook(
         }
         strings = []
         if "xl/sharedStrings.xml" in names:
-            strings = [*map(_rich_text, _each("si", read_part("xl/sharedStrings.xml"), progress))]
+            strings = [
+                *map(_rich_text, each_named("si", read_part("xl/sharedStrings.xml"), progress))
+            ]
         sheets = {}
         for sheet in all_named(parse_xml(read_part("xl/workbook.xml")), "sheet"):
             link = next(value for key, value in sheet.items() if key.endswith("}id"))
-            rows = _each("row", read_part(targets[link]), progress)
+            rows = each_named("row", read_part(targets[link]), progress)
             sheets[sheet.get("name")] = _worksheet(rows, strings)
     except (LookupError, ValueError, OverflowError, StopIteration) as error:
         raise FileError(
             tr("The workbook is damaged. Open it and save it again as XLSX.")
         ) from error
     return sheets
-
-
-def _each(name: str, part: bytes, progress: Progress) -> Iterator[Element]:
-    """Elements that are forgotten once passed, since a whole tree is twenty times its text."""
-    events = etree.iterparse(
-        io.BytesIO(part.lstrip()),
-        tag=f"{{*}}{name}",
-        resolve_entities=False,
-        no_network=True,
-        load_dtd=False,
-        huge_tree=True,
-        remove_comments=True,
-    )
-    try:
-        for count, (_, element) in enumerate(events):
-            if not count % 5000:
-                progress.check()
-                if element.getroottree().docinfo.doctype:
-                    raise FileError(
-                        tr("XML with a DOCTYPE is refused, since it can declare entities.")
-                    )
-            yield element
-            element.clear()
-            while element.getprevious() is not None:
-                del element.getparent()[0]
-    except etree.XMLSyntaxError as error:
-        raise FileError(tr("The XML is damaged: {msg}.", msg=error.msg), error.lineno) from error
 
 
 def _rich_text(element: Element) -> str:

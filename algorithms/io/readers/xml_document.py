@@ -1,33 +1,62 @@
 """Safe parsing of XML, and look-ups that ignore namespaces, which vary by schema version."""
 
+import io
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, TypeAlias
 
 from lxml import etree
 
+from ...core.progress import Progress
 from ...core.translation import tr
 from .numbers import number
 from .record import FileError
 
 Element: TypeAlias = Any
+# No entity is expanded, and nothing outside the document is opened.
+_OPTIONS: dict[str, Any] = {
+    "resolve_entities": False,
+    "no_network": True,
+    "load_dtd": False,
+    "huge_tree": True,
+    "remove_comments": True,
+}
 
 
 def parse_xml(data: bytes) -> Element:
-    """The root of a document. No entity is expanded, and nothing outside it is opened."""
-    parser = etree.XMLParser(
-        resolve_entities=False,
-        no_network=True,
-        load_dtd=False,
-        huge_tree=True,
-        remove_comments=True,
-    )
+    """The root of a document."""
+    with _explaining_damage():
+        root = etree.fromstring(data.lstrip(), etree.XMLParser(**_OPTIONS))
+    _refuse_doctype(root)
+    return root
+
+
+def each_named(name: str, data: bytes, progress: Progress) -> Iterator[Element]:
+    """Elements that are forgotten once passed, since a whole tree is twenty times its text."""
+    events = etree.iterparse(io.BytesIO(data.lstrip()), tag=f"{{*}}{name}", **_OPTIONS)
+    with _explaining_damage():
+        for count, (_, element) in enumerate(events):
+            if not count % 5000:
+                progress.check()
+                _refuse_doctype(element)
+            yield element
+            element.clear()
+            while element.getprevious() is not None:
+                del element.getparent()[0]
+
+
+@contextmanager
+def _explaining_damage() -> Iterator[None]:
     try:
-        root = etree.fromstring(data.lstrip(), parser)
+        yield
     except etree.XMLSyntaxError as error:
         raise FileError(tr("The XML is damaged: {msg}.", msg=error.msg), error.lineno) from error
-    if root.getroottree().docinfo.doctype:
+
+
+def _refuse_doctype(element: Element) -> None:
+    if element.getroottree().docinfo.doctype:
         raise FileError(tr("XML with a DOCTYPE is refused, since it can declare entities."))
-    return root
 
 
 def local_name(element: Element) -> str:

@@ -11,6 +11,7 @@ from ....algorithms.examplesite.geology import CRS
 from ....algorithms.examplesite.site_files import true_rasters, write_site
 from ....algorithms.examplesite.survey import example_site
 from ...framework.run_context import RunContext
+from ...layers.raster_metadata import PROVENANCE
 from ...layers.raster_reader import geotransform
 from ...layers.raster_writer import save_raster
 
@@ -37,7 +38,7 @@ def execute(run: RunContext) -> None:
                 raster.names,
                 transform,
                 crs,
-                {"CPT_MAPPER": run.inputs.provenance},
+                {PROVENANCE: run.inputs.provenance},
                 progress,
             )
 

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from qgis.core import Qgis, QgsGeometry, QgsLineString, QgsMemoryProviderUtils, QgsPolygon
+from qgis.core import Qgis, QgsGeometry, QgsLineString, QgsPolygon
 
 from ....algorithms.core.contours import band_edges, contour_bands, contour_lines, is_major
 from ....algorithms.core.grid import Grid, Raster
@@ -114,8 +114,4 @@ def contour_layer(values: Array, transform: Sequence[float], crs: Any, progress:
     ]
     columns = {"level": edges[index], "major": is_major(edges)[index]}
     features = Features([(columns, shapes)], len(shapes), Qgis.WkbType.LineString, crs)
-    layer = QgsMemoryProviderUtils.createMemoryLayer(
-        "Contours", features.fields, features.wkb_type, crs
-    )
-    features.add_to(layer.dataProvider(), tr("the contours"), progress)
-    return layer
+    return features.temporary_layer("Contours", tr("the contours"), progress)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from qgis import utils
-from qgis.core import Qgis, QgsFeatureRequest, QgsMemoryProviderUtils, QgsProject
+from qgis.core import Qgis, QgsFeatureRequest, QgsProject
 
 from ....algorithms.core.derived import differs
 from ....algorithms.core.errors import CptError, counted
@@ -56,7 +56,7 @@ def _add_to_project(project: Any, layout: Any, sheets: list[Sheet]) -> None:
     layout.setName(unused_name(MapSheets.RESULT, manager.layoutByName))
     group = project.layerTreeRoot().addGroup(layout.name())
     for sheet in sheets:
-        for layer in (*sheet.layers, *([sheet.inset] if sheet.inset else [])):
+        for layer in sheet.with_inset:
             group.addLayer(project.addMapLayer(layer, False)).setExpanded(False)
     group.setItemVisibilityChecked(False)
     group.setExpanded(False)
@@ -123,10 +123,7 @@ def _as_edited(run: RunContext, layer: Any, table: PointTable) -> Any:
     names = ("hole_id", "horizon", "name", "elevation", "depth", "bound", "status", "source")
     columns = {name: now[name] for name in names}
     features = Features([(columns, table.xy)], len(table.xy), Qgis.WkbType.PointZ, table.crs)
-    copy = QgsMemoryProviderUtils.createMemoryLayer(
-        layer.name(), features.fields, features.wkb_type, table.crs
-    )
-    features.add_to(copy.dataProvider(), tr("the picks"), run.progress.part(0, 0))
+    copy = features.temporary_layer(layer.name(), tr("the picks"), run.progress.part(0, 0))
     run.progress.note(tr("The picks are posted as edited, from a temporary copy of their layer."))
     return copy
 
